@@ -1,0 +1,29 @@
+"""The rules of a benchmark: the target, the budget, and when a run ends."""
+
+from dataclasses import dataclass
+
+from suite.instances.errors import InputError
+
+CHECKPOINT = 60
+"""The iteration at which the objective is scored."""
+MOST_REPEATS = 10
+"""A pricing run has stalled after this many known sets in a row."""
+CLOSE = 0.99
+"""An open run goes on until it has this share of the reference."""
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """Runs are pooled only if these are the same."""
+
+    target: float = 0.9
+    time_limit: float = 120.0
+    max_iterations: int = 400
+
+    def __post_init__(self) -> None:
+        if not 0 < self.target <= 1:
+            raise InputError(f"The target is a share of the reference in (0, 1], not {self.target}.")
+        if not 0 < self.time_limit < float("inf"):
+            raise InputError(f"The time limit must be a positive number of seconds, not {self.time_limit}.")
+        if self.max_iterations < 1:
+            raise InputError(f"The iteration limit must be at least 1, not {self.max_iterations}.")

@@ -1,0 +1,94 @@
+"""What is kept of one run, format 1. Every score is derived from these."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from suite.harness.protocol import Protocol
+from suite.instances.solution import Reference
+from suite.solvers.builtin import Track
+
+Status = Literal["reached", "stalled", "iteration-limit", "time-limit", "memory-limit", "invalid", "crashed"]
+Parameter = bool | int | float | str | None
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class SolverInfo(_Part):
+    """Who ran."""
+
+    label: str
+    """Its row in the leaderboard: the name, and the parameters that are not at their defaults."""
+    name: str
+    track: Track
+    parameters: dict[str, Parameter] = {}
+    learned: bool = False
+    solves_lp: bool = False
+    code: str
+    """A hash of its code, local imports and weights."""
+
+
+class InstanceInfo(_Part):
+    """What it ran on. The instance itself is stored once per results folder."""
+
+    name: str
+    split: str
+    content_hash: str
+    reference: Reference
+    level: tuple[str, float] | None = None
+
+
+class Trace(_Part):
+    """Parallel lists, with a point per iteration from 0 (pricing track) or per report (open track)."""
+
+    seconds: list[float] = []
+    """The clock when the point was reached."""
+    objective: list[float] = []
+    """The best verified objective so far."""
+    bound: list[float | None] = []
+    """The best upper bound that the solver has claimed so far."""
+    master_seconds: list[float] = []
+    """Time in the master for this point alone; empty in the open track."""
+    pricing_seconds: list[float] = []
+    """Time in the pricer for this point alone; empty in the open track."""
+
+
+class Provenance(_Part):
+    """Where and when it ran."""
+
+    machine: str
+    """Times compare only between runs that agree on this."""
+    cpu: str
+    workers: int
+    versions: dict[str, str]
+    finished: str
+    """UTC, in ISO 8601."""
+    wall_seconds: float
+    cpu_seconds: float
+
+
+class Record(_Part):
+    """One finished run. Its best solution and its output are stored with it."""
+
+    format: Literal[1] = 1
+    key: str
+    """A hash of all that decides the result; it names the record in its folder."""
+    solver: SolverInfo
+    instance: InstanceInfo
+    seed: int
+    protocol: Protocol
+    engine: str
+    """Runs of different engines are never pooled."""
+    status: Status
+    reason: str = ""
+    """Why it failed, in a sentence."""
+    flags: list[str] = []
+    """What a reader should know, such as `multi-core`, `new-best`, `above-bound` or `trained-on`."""
+    seconds: float
+    """The clock when the run ended."""
+    exact_calls: int = 0
+    """How often the exact fallback was called."""
+    trace: Trace
+    provenance: Provenance

@@ -1,0 +1,27 @@
+"""Names for the array types used throughout, and helpers for ragged lists of links."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int32]
+Bools = NDArray[np.bool_]
+Offsets = NDArray[np.int64]
+
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def frozen(array: _Array) -> _Array:
+    """Makes the array read-only, and returns it."""
+    array.flags.writeable = False
+    return array
+
+
+def packed(rows: Sequence[Ints]) -> tuple[Offsets, Ints]:
+    """Ragged rows as `(starts, members)`: row `i` is `members[starts[i]:starts[i + 1]]`."""
+    starts = np.zeros(len(rows) + 1, np.int64)
+    np.cumsum([len(row) for row in rows], out=starts[1:])
+    return starts, np.concatenate([np.empty(0, np.int32), *rows], dtype=np.int32)

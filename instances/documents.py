@@ -1,0 +1,82 @@
+"""The shapes of the instance and solution files, format 1."""
+
+from typing import Any, Literal, TypeVar
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StrictInt, StrictStr, ValidationError
+
+from suite.instances.errors import InputError
+
+Id = StrictStr | StrictInt
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class Ends(Document):
+    source: Id
+    target: Id
+
+
+class Edge(Ends):
+    capacity: float | None = None
+
+
+class Node(Document):
+    id: Id
+    x: float
+    y: float
+    z: float | None = None
+
+
+class Interval(Document):
+    objective: float = Field(gt=0, allow_inf_nan=False)
+    upper_bound: float = Field(gt=0, allow_inf_nan=False)
+
+
+class Header(Document):
+    format: Literal[1] = 1
+    name: str | None = None
+    radio: dict[str, float] = {}
+    demands: list[Ends]
+    reference: Interval | None = None
+
+
+class InstanceDocument(Document):
+    directed: bool = True
+    multigraph: bool = False
+    graph: Header
+    nodes: list[Node]
+    edges: list[Edge] | None = Field(None, validation_alias=AliasChoices("edges", "links"))
+
+
+class Slot(Document):
+    share: float
+    links: list[tuple[Id, Id]]
+
+
+class Flow(Ends):
+    links: list[tuple[Id, Id, float]]
+
+
+class SolutionDocument(Document):
+    format: Literal[1] = 1
+    objective: float
+    upper_bound: float | None = None
+    schedule: list[Slot]
+    flows: list[Flow]
+
+
+_Shape = TypeVar("_Shape", bound=Document)
+
+
+def parsed(shape: type[_Shape], data: Any) -> _Shape:
+    """Decoded JSON as a document, or an InputError that says where it departs from the shape."""
+    try:
+        return shape.model_validate(data)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in fault["loc"])
+        found = "" if fault["type"] == "missing" else f", but found {fault['input']!r:.60}"
+        message = "Expected a JSON object" if fault["type"] == "model_type" else fault["msg"]
+        raise InputError(f"At {place.lstrip('.') or 'the top level'}: {message}{found}.") from None

@@ -1,0 +1,20 @@
+"""The errors that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad usage or input. The command line prints the message alone and exits with 2."""
+
+
+class InvalidSolution(ValueError):
+    """A solution or a proposed set breaks a rule of the problem; the message says which."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the likeliest correction."""
+    choices = list(known)
+    close = get_close_matches(name.lower(), choices, n=1)
+    hint = f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(choices)}."
+    return InputError(f"Unknown {kind} {name!r}. {hint}")

@@ -1,0 +1,39 @@
+"""An answer to an instance, and what is known of the best possible one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from suite.instances.arrays import Floats, Ints
+
+TOLERANCE = 1e-6
+"""Objectives and bounds are compared with this one relative tolerance."""
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A schedule and the flows that it carries. Nothing here is trusted until `verify` has seen it."""
+
+    objective: float
+    """The smallest throughput of any demand, in Mbit/s."""
+    sets: Sequence[Ints]
+    """The link indices of each set in the schedule."""
+    shares: Floats
+    """The share of time of each set."""
+    flows: Floats
+    """Mbit/s, with a row per demand and a column per link."""
+    upper_bound: float | None = None
+
+    @property
+    def gap(self) -> float | None:
+        """By how much the optimum may exceed the objective, as a share of the objective."""
+        if self.upper_bound is None or self.objective <= 0:
+            return None
+        return max(self.upper_bound / self.objective - 1, 0.0)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The best verified objective of an instance, and a proven bound on its optimum."""
+
+    objective: float
+    upper_bound: float

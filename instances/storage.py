@@ -1,0 +1,42 @@
+"""Reading and writing files so that errors name the file and a crash leaves no half of one."""
+
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from suite.instances.errors import InputError
+
+
+@contextmanager
+def reading(path: str | Path) -> Iterator[None]:
+    """Puts the file's name in front of whatever is wrong with it."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}.") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def load_json(path: str | Path) -> Any:
+    """The decoded contents of a JSON file."""
+    try:
+        return json.loads(Path(path).read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"This is not valid JSON: {error}.") from None
+
+
+def write_atomically(path: str | Path, content: str | bytes) -> None:
+    """Afterwards the file is whole, or as it was before. Makes the folder if needed."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,98 @@
+"""What a solver is: the interfaces that plugins and built-in solvers share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from suite.instances.arrays import Floats, Ints
+from suite.instances.instance import Instance
+from suite.instances.solution import Solution
+
+Links = Sequence[int] | Ints
+Report = Callable[[Solution], None]
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """The master's optimum after `iteration` proposals. The arrays are read-only."""
+
+    iteration: int
+    objective: float
+    duals: Floats
+    """The price of a Mbit/s on each link; the demands' shortest distances add up to 1."""
+    weights: Floats
+    """Dual times capacity. A set can improve the master only if it weighs more than the objective."""
+    flows: Floats
+    """Mbit/s, with a row per demand and a column per link."""
+    sets: tuple[Ints, ...]
+    """The known sets, each sorted, oldest first."""
+    shares: Floats
+    """The share of time of each known set."""
+    repeats: int
+    """How many of the latest proposals in a row were known sets."""
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """A set, with a proof of how heavy any set can be. From it the engine bounds the optimum."""
+
+    links: Links
+    weight_bound: float
+    """No set weighs more than this under `duals` times capacity."""
+    duals: Floats | None = None
+    """The link prices that the bound is for, if not the state's own."""
+
+
+class Method(ABC):  # noqa: B024
+    """What pricers and open-track solvers have in common.
+
+    An annotated class attribute with a default, such as `kicks: int = 50`, is a parameter.
+    """
+
+    name: ClassVar[str]
+    learned: ClassVar[bool] = False
+    """Whether it was trained, or learns during the run."""
+    solves_lp: ClassVar[bool] = False
+    """Whether it solves a linear or integer program of its own."""
+    stochastic: ClassVar[bool] = True
+    """Whether the seed can change its result."""
+
+    instance: Instance
+    rng: np.random.Generator
+
+    def __init__(self, **parameters: object) -> None:
+        for key, value in parameters.items():
+            if not hasattr(type(self), key):
+                raise TypeError(f"{type(self).__name__} has no parameter {key!r}.")
+            setattr(self, key, value)
+
+    def load(self) -> None:  # noqa: B027
+        """Override to load weights and the like. It runs off the clock, and sees no instance."""
+
+    def setup(self) -> None:  # noqa: B027
+        """Override to prepare for `self.instance`. It runs on the clock."""
+
+    def start(self, instance: Instance, seed: int = 0) -> None:
+        """Hands over the instance and a seeded generator, and calls `setup`."""
+        self.instance = instance
+        self.rng = np.random.default_rng(seed)
+        self.setup()
+
+
+class Pricer(Method):
+    """A pricing-track solver: it proposes one set per iteration of the shared engine."""
+
+    @abstractmethod
+    def propose(self, state: State) -> Links | Proposal:
+        """The indices of links that can transmit together."""
+
+
+class Solver(Method):
+    """An open-track solver: any method that reports solutions as it finds them."""
+
+    @abstractmethod
+    def solve(self, report: Report) -> None:
+        """Calls `report(solution)` at each improvement. `report` raises when it is time to stop."""

@@ -1,0 +1,28 @@
+"""The built-in solvers, named without importing them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Track = Literal["pricing", "open"]
+
+
+@dataclass(frozen=True)
+class Builtin:
+    """Where a solver's class is, as `module:Class`, and what `suite list` says of it."""
+
+    reference: str
+    track: Track
+    summary: str
+
+
+def _pricer(place: str, summary: str) -> Builtin:
+    return Builtin(f"suite.solvers.pricers.{place}", "pricing", summary)
+
+
+BUILTINS = {
+    "random": _pricer("random:Random", "A random maximal set."),
+    "greedy": _pricer("greedy:Greedy", "The heaviest link that fits, again and again."),
+}
+
+PAPER = ("rl", "random", "greedy", "mwis", "mrc")
+"""The solvers that `--solvers paper` means."""

@@ -1,0 +1,1 @@
+"""The open-track solver that supplies references and proven bounds."""

@@ -1,0 +1,111 @@
+"""Delayed column generation. The harness, the environment and training all step this one engine."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from time import perf_counter
+
+import numpy as np
+
+from suite.instances.arrays import Ints, frozen
+from suite.instances.errors import InvalidSolution
+from suite.instances.instance import Instance
+from suite.instances.solution import Solution
+from suite.instances.verifier import valid_set
+from suite.solvers.base import Links, Pricer, Proposal, State
+from suite.solvers.master import Master
+from suite.solvers.routes import Routes
+
+
+class Engine:
+    """The master over the known sets. `state` is its optimum; `step` adds a set and solves again."""
+
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
+        self.upper_bound: float | None = None
+        self._routes = Routes(instance)
+        self._master = Master(instance)
+        self._known: dict[bytes, Ints] = {}
+        for links in initial_sets(instance):
+            self._add(links)
+        self.state = self._solved(iteration=0, repeats=0)
+
+    def step(self, proposal: Links | Proposal) -> State:
+        """One iteration. The set is taken as it is, or refused with InvalidSolution."""
+        links = valid_set(self.instance, proposal.links if isinstance(proposal, Proposal) else proposal)
+        if isinstance(proposal, Proposal):
+            self._tighten(proposal)
+        repeats = 0 if self._add(links) else self.state.repeats + 1
+        self.state = self._solved(self.state.iteration + 1, repeats)
+        return self.state
+
+    def solution(self) -> Solution:
+        """The present schedule and flows, with the best bound that proposals have given."""
+        state = self.state
+        used = np.flatnonzero(state.shares)
+        sets = [state.sets[k] for k in used]
+        return Solution(state.objective, sets, state.shares[used], state.flows, self.upper_bound)
+
+    def _add(self, links: Ints) -> bool:
+        if links.tobytes() in self._known:
+            return False
+        self._known[links.tobytes()] = frozen(links)
+        self._master.add(links)
+        return True
+
+    def _solved(self, iteration: int, repeats: int) -> State:
+        optimum = self._master.solve()
+        return State(
+            iteration=iteration,
+            objective=optimum.objective,
+            duals=frozen(optimum.duals),
+            weights=frozen(optimum.duals * self.instance.capacities),
+            flows=frozen(optimum.flows),
+            sets=tuple(self._known.values()),
+            shares=frozen(optimum.shares),
+            repeats=repeats,
+        )
+
+    def _tighten(self, proposal: Proposal) -> None:
+        duals = self.state.duals if proposal.duals is None else np.asarray(proposal.duals, np.float64)
+        if duals.shape != self.state.duals.shape or not (duals >= 0).all():
+            raise InvalidSolution("A proposal's duals must be one number for each link, none negative.")
+        bound = self._routes.bound(duals, float(proposal.weight_bound))
+        if bound < (math.inf if self.upper_bound is None else self.upper_bound):
+            self.upper_bound = bound
+
+
+def initial_sets(instance: Instance) -> list[Ints]:
+    """First-fit sets that cover each demand's path of least airtime, each filled up by link index."""
+    waiting = np.zeros(len(instance.links))
+    waiting[np.concatenate(Routes(instance).shortest(1 / instance.capacities)[1])] = 1
+    sets = []
+    while waiting.any():
+        sets.append(np.array(instance.conflicts.greedy(waiting), np.int32))
+        waiting[sets[-1]] = 0
+    return sets
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One point of a run's trace."""
+
+    state: State
+    solution: Solution
+    """Its `upper_bound` is the best one known so far, if any."""
+    master_seconds: float
+    pricing_seconds: float
+
+
+def iterate(pricer: Pricer, instance: Instance, seed: int = 0) -> Iterator[Step]:
+    """Runs a pricer, from iteration 0 for as long as the caller asks. `setup` counts as pricing."""
+    began = perf_counter()
+    pricer.start(instance, seed)
+    priced = perf_counter()
+    engine = Engine(instance)
+    while True:
+        yield Step(engine.state, engine.solution(), perf_counter() - priced, priced - began)
+        began = perf_counter()
+        proposal = pricer.propose(engine.state)
+        priced = perf_counter()
+        engine.step(proposal)

@@ -1,0 +1,1 @@
+"""The built-in pricers, one to a file."""

@@ -1,0 +1,27 @@
+"""The `suite` command. Each command is a thin call into a Python function, imported when it runs."""
+
+import sys
+
+import typer
+
+from suite.cli import generate
+from suite.instances.errors import InputError
+
+app = typer.Typer(
+    help="linksched: the benchmark for link scheduling in multi-hop wireless networks.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.callback()(lambda: None)
+app.command()(generate.generate)
+
+
+def main() -> None:
+    """Runs the command line; bad input gives one message and exit status 2."""
+    try:
+        app(prog_name="suite")
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,32 @@
+"""`suite generate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from suite.instances.errors import InputError
+
+
+def generate(
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write to.")],
+    split: Annotated[str | None, Option(metavar="NAME", help="A split, sweep or stream.")] = None,
+    family: Annotated[str | None, Option(metavar="NAME", help="random, grid or office.")] = None,
+    nodes: Annotated[int | None, Option(help="Nodes per network.  [default: 50; office: 23]")] = None,
+    demands: Annotated[int | None, Option(help="Demands per network.  [default: 3]")] = None,
+    power: Annotated[float | None, Option(help="Transmit power in mW.  [default: 1]")] = None,
+    seed: Annotated[int | None, Option(help="The first network's seed.  [default: 0]")] = None,
+    count: Annotated[int | None, Option(min=1, help="How many.  [default: 1, or a whole split]")] = None,
+) -> None:
+    """Write the instance files of a split, or of new networks of a family."""
+    from suite.export import export_family, export_split
+
+    given = {"nodes": nodes, "demands": demands, "power_mw": power, "seed": seed}
+    settings: dict = {key: value for key, value in given.items() if value is not None}
+    if family and not split:
+        paths = export_family(family, out, count=count or 1, **settings)
+    elif split and not family and not settings:
+        paths = export_split(split, out, count)
+    else:
+        raise InputError("Give either --split, or --family with any of --nodes, --demands, --power, --seed.")
+    print(f"Wrote {len(paths)} instance file{'s' * (len(paths) != 1)} to {out}")
