@@ -46,7 +46,7 @@ class Proposal:
     """The link prices that the bound is for, if not the state's own."""
 
 
-class Method(ABC):  # noqa: B024
+class Method(ABC):
     """What pricers and open-track solvers have in common.
 
     An annotated class attribute with a default, such as `kicks: int = 50`, is a parameter.
