@@ -1,0 +1,3 @@
+from .protocol import Protocol as Protocol
+from .record import Record as Record
+from .store import Results as Results

@@ -27,7 +27,9 @@ class SolverInfo(_Part):
     learned: bool = False
     solves_lp: bool = False
     code: str
-    """A hash of its code, local imports and weights."""
+    """A hash of its code and local imports."""
+    weights: str = ""
+    """A hash of the other files that this setting of it reads, if any."""
 
 
 class InstanceInfo(_Part):
@@ -67,6 +69,7 @@ class Provenance(_Part):
     """UTC, in ISO 8601."""
     wall_seconds: float
     cpu_seconds: float
+    memory_limit_gb: float | None = None
 
 
 class Record(_Part):

@@ -1,8 +1,9 @@
 """What a solver is: the interfaces that plugins and built-in solvers share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -71,6 +72,14 @@ class Method(ABC):
 
     def load(self) -> None:  # noqa: B027
         """Override to load weights and the like. It runs off the clock, and sees no instance."""
+
+    def weight_files(self) -> Iterable[str | Path]:
+        """Override to name the files that `load` reads, so that stored runs expire when one changes."""
+        return ()
+
+    def trained_on(self) -> Iterable[str]:
+        """Override to give the content hashes of its training instances; a run on one is flagged."""
+        return ()
 
     def setup(self) -> None:  # noqa: B027
         """Override to prepare for `self.instance`. It runs on the clock."""

@@ -1,0 +1,143 @@
+"""A results folder, format 1. Every file in it is written whole or not at all, so it needs no lock."""
+
+import gzip
+import json
+import secrets
+import zlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from suite.harness.record import InstanceInfo, Record, SolverInfo
+from suite.instances.errors import InputError
+from suite.instances.instance import Instance
+from suite.instances.solution import Solution
+from suite.instances.storage import load_json, reading, write_atomically
+
+SUFFIX = ".jsonl.gz"
+
+
+class Results:
+    """The runs in a folder. A run's file has three lines of JSON: record, best solution and output."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        self.damaged: list[Path] = []
+        """The files that the latest reading had to leave out."""
+        self._instances: dict[str, Instance] = {}
+        self._seen: dict[str, Record] = {}
+
+    def records(self) -> list[Record]:
+        """The runs that belong on the leaderboard: those of the code, engine and instances last asked for."""
+        records = sorted(self.all_records(), key=lambda record: record.provenance.finished)
+        parts = [editions(record.engine, [record.solver], [record.instance]) for record in records]
+        current = {subject: edition for part in parts for subject, edition in part.items()} | self._declared()
+        return [
+            record for record, part in zip(records, parts, strict=True) if part.items() <= current.items()
+        ]
+
+    def all_records(self) -> list[Record]:
+        """Every sound record, the outdated ones too."""
+        self.damaged = []
+        keys = sorted(path.name.removesuffix(SUFFIX) for path in (self.folder / "runs").glob(f"*{SUFFIX}"))
+        return [record for record in map(self.find, keys) if record]
+
+    def find(self, key: str) -> Record | None:
+        """The record with this key, or None if there is none or it is damaged."""
+        if key in self._seen:
+            return self._seen[key]
+        try:
+            head = self._lines(key)[0]
+            record = Record.model_validate_json(head)
+        except FileNotFoundError:
+            return None
+        except (gzip.BadGzipFile, EOFError, zlib.error, ValidationError) as error:
+            if isinstance(error, ValidationError) and _is_newer(error):
+                raise InputError(f"{self.path(key)} is from a newer linksched; upgrade to read it.") from None
+            record = None
+        if record is None or record.key != key:
+            self.damaged.append(self.path(key))
+            return None
+        return self._seen.setdefault(key, record)
+
+    def instance(self, content_hash: str) -> Instance:
+        """An instance that was run here."""
+        from suite.instances.instance_files import read_instance
+
+        if content_hash not in self._instances:
+            self._instances[content_hash] = read_instance(self.folder / "instances" / f"{content_hash}.json")
+        return self._instances[content_hash]
+
+    def solution(self, record: Record) -> Solution | None:
+        """The run's best verified solution, if it had any."""
+        from suite.instances.solution_files import solution_from_document
+
+        document = json.loads(self._lines(record.key)[1])
+        return document and solution_from_document(document, self.instance(record.instance.content_hash))
+
+    def output(self, record: Record) -> str:
+        """What the run printed, with the traceback if it crashed. Of a flood, the start and the end."""
+        return json.loads(self._lines(record.key)[2])
+
+    def path(self, key: str) -> Path:
+        """The file of the run with this key."""
+        return self.folder / "runs" / f"{key}{SUFFIX}"
+
+    def add(self, record: Record, instance: Instance, solution: Solution | None, output: str = "") -> None:
+        """Stores a finished run, and its instance if that is new here."""
+        from suite.instances.instance_files import write_instance
+        from suite.instances.solution_files import solution_document
+
+        if instance.content_hash not in self._instances:
+            write_instance(self.folder / "instances" / f"{instance.content_hash}.json", instance)
+            self._instances[instance.content_hash] = instance
+        document = solution and solution_document(instance, solution)
+        lines = [
+            record.model_dump_json(),
+            json.dumps(document, separators=(",", ":")),
+            json.dumps(output),
+            "",
+        ]
+        write_atomically(self.path(record.key), gzip.compress("\n".join(lines).encode(), 3, mtime=0))
+        self._seen[record.key] = record
+
+    def declare(self, wanted: Mapping[str, str]) -> None:
+        """Makes these `editions` the current ones, so that runs of any others are outdated."""
+        news = dict(wanted.items() - self._declared().items())
+        if news:
+            name = f"{len(self._declarations()):06}-{secrets.token_hex(4)}.json"
+            write_atomically(self.folder / "current" / name, json.dumps({"format": 1, "editions": news}))
+
+    def _declarations(self) -> list[Path]:
+        return sorted((self.folder / "current").glob("*.json"))
+
+    def _declared(self) -> dict[str, str]:
+        declared: dict[str, str] = {}
+        for path in self._declarations():
+            try:
+                with reading(path):
+                    declared |= load_json(path)["editions"]
+            except (InputError, KeyError, TypeError):
+                declared = {}  # What it overrode is unknown, so the newest records decide.
+        return declared
+
+    def _lines(self, key: str) -> list[bytes]:
+        return gzip.decompress(self.path(key).read_bytes()).split(b"\n")
+
+
+def editions(engine: str, solvers: Iterable[SolverInfo], instances: Iterable[InstanceInfo]) -> dict[str, str]:
+    """Which edition of each thing that a user may change under the same name."""
+    found = {"engine": engine}
+    for solver in solvers:
+        found[f"code of {solver.name}"] = solver.code
+        found[f"weights of {solver.label}"] = solver.weights
+    for info in instances:
+        found[f"instance {info.split}/{info.name}"] = (
+            f"{info.content_hash} {info.reference.objective} {info.reference.upper_bound}"
+        )
+    return found
+
+
+def _is_newer(error: ValidationError) -> bool:
+    return any(fault["loc"] == ("format",) and isinstance(fault["input"], int) for fault in error.errors())
