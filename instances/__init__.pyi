@@ -11,6 +11,9 @@ from .instance_files import to_networkx as to_networkx
 from .instance_files import write_instance as write_instance
 from .manifest import manifests as manifests
 from .radio import Radio as Radio
+from .readers.load import load_network as load_network
+from .readers.network import Imported as Imported
+from .readers.options import NetworkOptions as NetworkOptions
 from .recipe import Recipe as Recipe
 from .solution import TOLERANCE as TOLERANCE
 from .solution import Reference as Reference

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypeVar
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StrictInt, StrictStr, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, ValidationError
 
 from suite.instances.errors import InputError
 
@@ -18,36 +18,29 @@ class Ends(Document):
     target: Id
 
 
-class Edge(Ends):
-    capacity: float | None = None
-
-
-class Node(Document):
-    id: Id
-    x: float
-    y: float
-    z: float | None = None
-
-
 class Interval(Document):
     objective: float = Field(gt=0, allow_inf_nan=False)
     upper_bound: float = Field(gt=0, allow_inf_nan=False)
 
 
 class Header(Document):
-    format: Literal[1] = 1
+    model_config = ConfigDict(extra="allow")
+
+    format: Literal[1] | None = None
     name: str | None = None
     radio: dict[str, float] = {}
-    demands: list[Ends]
+    demands: list[Ends] = []
     reference: Interval | None = None
 
 
-class InstanceDocument(Document):
-    directed: bool = True
-    multigraph: bool = False
-    graph: Header
-    nodes: list[Node]
-    edges: list[Edge] | None = Field(None, validation_alias=AliasChoices("edges", "links"))
+class GraphDocument(Document):
+    """Node-link JSON. An instance file is one whose header has a format."""
+
+    directed: bool | None = None
+    graph: Header = Field(default_factory=Header)
+    nodes: list[dict[str, Any]]
+    edges: list[dict[str, Any]] | None = None
+    links: list[dict[str, Any]] | None = None
 
 
 class Slot(Document):
@@ -76,6 +69,10 @@ def parsed(shape: type[_Shape], data: Any) -> _Shape:
         return shape.model_validate(data)
     except ValidationError as error:
         fault = error.errors()[0]
+        if fault["loc"][-1:] == ("format",) and isinstance(fault["input"], int) and fault["input"] > 1:
+            raise InputError(
+                f"This file has format {fault['input']}; upgrade linksched to read it."
+            ) from None
         place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in fault["loc"])
         found = "" if fault["type"] == "missing" else f", but found {fault['input']!r:.60}"
         message = "Expected a JSON object" if fault["type"] == "model_type" else fault["msg"]

@@ -6,11 +6,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from suite.instances.build import ListedLink, build_instance
-from suite.instances.documents import InstanceDocument, parsed
+from suite.instances.documents import GraphDocument, parsed
 from suite.instances.errors import InputError
 from suite.instances.instance import Instance
-from suite.instances.radio import Radio
+from suite.instances.limits import require_small_file
+from suite.instances.readers.assembly import assemble
+from suite.instances.readers.graphs import node_link_network
+from suite.instances.readers.load import load_network
+from suite.instances.readers.options import NetworkOptions
 from suite.instances.solution import TOLERANCE, Reference
 from suite.instances.storage import load_json, reading, write_atomically
 
@@ -21,13 +24,14 @@ if TYPE_CHECKING:
 def read_instance(path: str | Path) -> Instance:
     """The instance in a file. Its reference is no part of it: see `read_reference`."""
     with reading(path):
+        require_small_file(Path(path))
         return instance_from_document(load_json(path), Path(path).stem)
 
 
 def read_reference(path: str | Path) -> Reference | None:
     """The reference that an instance file carries, if any."""
     with reading(path):
-        found = parsed(InstanceDocument, load_json(path)).graph.reference
+        found = parsed(GraphDocument, load_json(path)).graph.reference
         if found and found.objective > found.upper_bound * (1 + TOLERANCE):
             raise InputError("The reference's objective is above its upper bound.")
     return None if found is None else Reference(found.objective, found.upper_bound)
@@ -40,21 +44,7 @@ def write_instance(path: str | Path, instance: Instance, reference: Reference | 
 
 def instance_from_document(data: Any, default_name: str = "network") -> Instance:
     """The instance that decoded node-link JSON describes."""
-    document = parsed(InstanceDocument, data)
-    flat = [node.id for node in document.nodes if node.z is None]
-    if flat and len(flat) < len(document.nodes):
-        raise InputError(f"Node {flat[0]!r} has no z, though other nodes do; give all nodes one, or none.")
-    links: list[ListedLink] = [(edge.source, edge.target, edge.capacity) for edge in document.edges or []]
-    if not document.directed:
-        links += [(target, source, rate) for source, target, rate in links]
-    return build_instance(
-        name=document.graph.name or default_name,
-        nodes=[node.id for node in document.nodes],
-        positions=[[node.x, node.y, *([] if node.z is None else [node.z])] for node in document.nodes],
-        demands=[(demand.source, demand.target) for demand in document.graph.demands],
-        radio=Radio.of(**document.graph.radio),
-        links=links or None,
-    )
+    return assemble(node_link_network(data, default_name), NetworkOptions(), strict=True).instance
 
 
 def instance_document(instance: Instance, reference: Reference | None = None) -> dict[str, Any]:
@@ -92,8 +82,6 @@ def to_networkx(instance: Instance) -> "nx.DiGraph":
     return graph
 
 
-def from_networkx(graph: "nx.Graph") -> Instance:
-    """The instance that a graph describes, with attributes as in an instance file."""
-    import networkx as nx
-
-    return instance_from_document(nx.node_link_data(graph, edges="edges"))
+def from_networkx(graph: "nx.Graph", options: NetworkOptions | None = None) -> Instance:
+    """The instance that a graph describes. `load_network` also says what was left out or merged."""
+    return load_network(graph, options).instance

@@ -5,12 +5,14 @@ from numba import njit
 
 from suite.instances.arrays import Floats, Ints, Offsets
 from suite.instances.conflicts import ConflictGraph
+from suite.instances.errors import InputError
 from suite.instances.geometry import pairs_within
+from suite.instances.limits import MOST_CONFLICTS
 
 
 def conflict_graph(positions: Floats, links: Ints, jamming_radius: float) -> ConflictGraph:
     """Links conflict if they share a node, or either's transmitter jams the other's receiver."""
-    near = pairs_within(positions, jamming_radius)
+    near = pairs_within(positions, jamming_radius, option="--interference-range")
     nodes = np.arange(len(positions) + 1)
     # One list of link ends, grouped as (links leaving node 0, links entering node 0, leaving 1, ...).
     groups = (2 * links.astype(np.int64) + [0, 1]).ravel()
@@ -21,9 +23,17 @@ def conflict_graph(positions: Floats, links: Ints, jamming_radius: float) -> Con
         near[:, 1].copy(),
         np.searchsorted(groups[order], np.arange(2 * len(positions) + 1)),
         (order // 2).astype(np.int32),
+        2 * MOST_CONFLICTS,
     )
     # Counting first costs a second pass, and spares a second copy of the largest array there is.
     indptr = _list_conflicts(*arrays, np.empty(0, np.int32))
+    if indptr[-1] > 2 * MOST_CONFLICTS:
+        span = np.ptp(positions, axis=0).max()
+        raise InputError(
+            f"The network's {len(links):,} links have more conflicts than the limit of {MOST_CONFLICTS:,} "
+            f"pairs. They jam {jamming_radius:.6g} m, and the nodes span {span:.6g} m; lower --comm-range "
+            "and --interference-range, or list the links that exist with --links."
+        )
     indices = np.empty(indptr[-1], np.int32)
     _list_conflicts(*arrays, indices)
     return ConflictGraph(indptr, indices)
@@ -31,9 +41,12 @@ def conflict_graph(positions: Floats, links: Ints, jamming_radius: float) -> Con
 
 @njit(cache=True)
 def _list_conflicts(
-    links: Ints, near_starts: Offsets, near: Ints, group_starts: Offsets, grouped: Ints, out: Ints
+    links: Ints, near_starts: Offsets, near: Ints, group_starts: Offsets, grouped: Ints, most: int, out: Ints
 ) -> Offsets:
-    """Each link's offset among all conflicts, which are written to `out` unless it is empty."""
+    """Each link's offset among all conflicts, which are written to `out` unless it is empty.
+
+    Counting stops past `most`, and only the last offset is meaningful then.
+    """
     indptr = np.zeros(len(links) + 1, np.int64)
     seen = np.full(len(links), -1, np.int32)
     count = 0
@@ -55,4 +68,7 @@ def _list_conflicts(
                             out[count] = other
                         count += 1
         indptr[link + 1] = count
+        if count > most:
+            indptr[-1] = count
+            break
     return indptr

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from suite.instances.errors import InputError, unknown
+from suite.instances.limits import MOST_NODES, require_few_demands
 
 FAMILIES = ("random", "grid", "office")
 OFFICE_NODES = 23
-MOST_NODES = 50_000
 
 
 @dataclass(frozen=True)
@@ -32,3 +32,4 @@ class Recipe:
             raise InputError(f"A generated network has 4 to {MOST_NODES:,} nodes, not {self.nodes:,}.")
         if self.demands < 1:
             raise InputError(f"A network needs at least one demand, not {self.demands}.")
+        require_few_demands(self.demands)

@@ -11,15 +11,21 @@ from typing import Any
 from suite.instances.errors import InputError
 
 
+class _FileError(InputError):
+    """An error that already names its file, which may be one read on the way."""
+
+
 @contextmanager
 def reading(path: str | Path) -> Iterator[None]:
     """Puts the file's name in front of whatever is wrong with it."""
     try:
         yield
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}.") from None
+        raise _FileError(f"{path}: {error.strerror or error}.") from None
+    except _FileError:
+        raise
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise _FileError(f"{path}: {error}") from None
 
 
 def load_json(path: str | Path) -> Any:

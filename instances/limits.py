@@ -1,0 +1,33 @@
+"""How large a network may be. Each limit is checked before the memory that it guards is taken."""
+
+from pathlib import Path
+
+from suite.instances.errors import InputError
+
+MOST_BYTES = 100_000_000
+MOST_NODES = 50_000
+MOST_LINKS = 500_000
+MOST_DEMANDS = 500
+MOST_FLOWS = 10_000_000
+"""Demands times links: a solution holds a number for each."""
+MOST_CONFLICTS = 75_000_000
+"""Pairs of conflicting links, at 8 bytes each."""
+MOST_NEIGHBOURS = 5_000_000
+"""Ordered pairs of nodes within the jamming radius."""
+
+
+def require_at_most(count: int, limit: int, what: str, remedy: str) -> None:
+    """Refuses a network that has more than `limit` of `what`."""
+    if count > limit:
+        raise InputError(f"The network has {count:,} {what}, and the limit is {limit:,}; {remedy}.")
+
+
+def require_few_demands(count: int) -> None:
+    """Refuses more demands than the limit."""
+    require_at_most(count, MOST_DEMANDS, "demands", "choose fewer")
+
+
+def require_small_file(path: Path) -> None:
+    """Refuses a file too large to hold a network within the limits."""
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(f"The file is over the limit of {MOST_BYTES // 10**6} MB; export a part of it.")
