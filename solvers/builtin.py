@@ -22,6 +22,9 @@ def _pricer(place: str, summary: str) -> Builtin:
 BUILTINS = {
     "random": _pricer("random:Random", "A random maximal set."),
     "greedy": _pricer("greedy:Greedy", "The heaviest link that fits, again and again."),
+    "mwis": _pricer("mwis:Mwis", "The heaviest set, exactly, by SCIP."),
+    "mrc": _pricer("mrc:Mrc", "The bottleneck links with the most residual capacity."),
+    "smoothed": _pricer("smoothed:Smoothed", "The heaviest set under smoothed duals."),
 }
 
 PAPER = ("rl", "random", "greedy", "mwis", "mrc")

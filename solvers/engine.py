@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 
 import numpy as np
@@ -28,15 +28,21 @@ class Engine:
         self._known: dict[bytes, Ints] = {}
         for links in initial_sets(instance):
             self._add(links)
-        self.state = self._solved(iteration=0, repeats=0)
+        self.state = self._solved(iteration=0)
 
     def step(self, proposal: Links | Proposal) -> State:
         """One iteration. The set is taken as it is, or refused with InvalidSolution."""
         links = valid_set(self.instance, proposal.links if isinstance(proposal, Proposal) else proposal)
         if isinstance(proposal, Proposal):
             self._tighten(proposal)
-        repeats = 0 if self._add(links) else self.state.repeats + 1
-        self.state = self._solved(self.state.iteration + 1, repeats)
+        state = self.state
+        if not self._add(links):
+            self.state = replace(state, iteration=state.iteration + 1, repeats=state.repeats + 1)
+        elif state.weights[links].sum() > state.objective:
+            self.state = self._solved(state.iteration + 1)
+        else:  # the duals prove that the optimum stands
+            sets, shares = (*state.sets, links), frozen(np.append(state.shares, 0.0))
+            self.state = replace(state, iteration=state.iteration + 1, repeats=0, sets=sets, shares=shares)
         return self.state
 
     def solution(self) -> Solution:
@@ -53,7 +59,7 @@ class Engine:
         self._master.add(links)
         return True
 
-    def _solved(self, iteration: int, repeats: int) -> State:
+    def _solved(self, iteration: int) -> State:
         optimum = self._master.solve()
         return State(
             iteration=iteration,
@@ -63,7 +69,7 @@ class Engine:
             flows=frozen(optimum.flows),
             sets=tuple(self._known.values()),
             shares=frozen(optimum.shares),
-            repeats=repeats,
+            repeats=0,
         )
 
     def _tighten(self, proposal: Proposal) -> None:

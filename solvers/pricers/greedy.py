@@ -1,6 +1,7 @@
 """The paper's Greedy."""
 
 from suite.solvers.base import Pricer, State
+from suite.solvers.novelty import new_set
 
 
 class Greedy(Pricer):
@@ -9,4 +10,4 @@ class Greedy(Pricer):
     name = "greedy"
 
     def propose(self, state: State) -> list[int]:
-        return self.instance.conflicts.greedy(state.weights)
+        return new_set(self.instance.conflicts.greedy, state.weights, state, self.rng)

@@ -1,0 +1,81 @@
+"""A linear program on HiGHS that grows, and is solved again from its last basis."""
+
+import math
+from time import perf_counter
+
+import numpy as np
+from highspy import Highs, HighsModelStatus, HighsStatus
+from numpy.typing import ArrayLike
+
+from suite.instances.arrays import Floats
+
+TOLERANCE = 1e-9
+_DUAL, _PRIMAL = 1, 4
+_PIVOTS_PER_ROW = 10
+_NO_LIMIT = 2**31 - 1
+
+
+class GrowingLP:
+    """Minimises over variables that are at least 0. Entries are given as `(starts, indices, values)`."""
+
+    def __init__(self) -> None:
+        self._highs = Highs()
+        self.rows = self.columns = 0
+        self._set(
+            output_flag=False,
+            threads=1,
+            primal_feasibility_tolerance=TOLERANCE,
+            dual_feasibility_tolerance=TOLERANCE,
+        )
+
+    def add_rows(
+        self, lower: float, upper: float, starts: ArrayLike, columns: ArrayLike, values: ArrayLike
+    ) -> range:
+        """Adds a row for each start, and returns their indices."""
+        count = np.size(starts)
+        bounds = np.full(count, lower), np.full(count, upper)
+        _checked(self._highs.addRows(count, *bounds, np.size(columns), starts, columns, values))
+        self.rows += count
+        return range(self.rows - count, self.rows)
+
+    def add_columns(self, cost: float, starts: ArrayLike, rows: ArrayLike, values: ArrayLike) -> range:
+        """Adds a column for each start, and returns their indices."""
+        count = np.size(starts)
+        limits = np.full(count, cost), np.zeros(count), np.full(count, np.inf)
+        _checked(self._highs.addCols(count, *limits, np.size(rows), starts, rows, values))
+        self.columns += count
+        return range(self.columns - count, self.columns)
+
+    def solve(self, deadline: float = math.inf) -> None:
+        """Finds the optimum, or raises TimeoutError when `perf_counter` passes the deadline."""
+        # Warm primal simplex can stall for good on a degenerate LP: then dual simplex starts afresh.
+        for strategy, pivots in (_PRIMAL, _PIVOTS_PER_ROW * self.rows), (_DUAL, _NO_LIMIT):
+            seconds = self._highs.getRunTime() + max(deadline - perf_counter(), 0.0)  # HiGHS adds up its runs
+            self._set(simplex_strategy=strategy, simplex_iteration_limit=pivots, time_limit=seconds)
+            self._highs.run()
+            status = self._highs.getModelStatus()
+            if status == HighsModelStatus.kOptimal:
+                return
+            if status == HighsModelStatus.kTimeLimit:
+                raise TimeoutError
+            if status == HighsModelStatus.kNotset:  # the process ran HiGHS before, with more threads
+                self._set(threads=0)
+            self._highs.clearSolver()
+        raise RuntimeError(f"HiGHS did not solve the LP: {self._highs.modelStatusToString(status)}.")
+
+    def values(self) -> Floats:
+        """The optimum's value for each column."""
+        return np.array(self._highs.getSolution().col_value)
+
+    def duals(self) -> Floats:
+        """The optimum's dual for each row."""
+        return np.array(self._highs.getSolution().row_dual)
+
+    def _set(self, **options: float) -> None:
+        for name, value in options.items():
+            _checked(self._highs.setOptionValue(name, value))
+
+
+def _checked(status: HighsStatus) -> None:
+    if status == HighsStatus.kError:
+        raise RuntimeError("HiGHS refused a change to the LP.")

@@ -1,0 +1,33 @@
+"""Exact pricing on smoothed duals (Neame, 1999), with the mispricing rule of Pessoa et al. (2018)."""
+
+from suite.instances.arrays import Floats
+from suite.instances.solution import TOLERANCE
+from suite.solvers.base import Pricer, Proposal, State
+from suite.solvers.exact import heaviest_set
+
+
+class Smoothed(Pricer):
+    """The heaviest set under a running average of the duals, which damps their jumps."""
+
+    name = "smoothed"
+    solves_lp = True
+    stochastic = False
+
+    memory: float = 0.8
+    """The share of the former prices in the next ones."""
+
+    def setup(self) -> None:
+        if not 0 <= self.memory < 1:
+            raise ValueError(f"memory is a share in [0, 1), not {self.memory}.")
+        self._prices: Floats | None = None
+
+    def propose(self, state: State) -> Proposal:
+        conflicts, memory = self.instance.conflicts, self.memory
+        former = state.duals if self._prices is None else self._prices
+        while True:
+            self._prices = memory * former + (1 - memory) * state.duals
+            links, weight_bound = heaviest_set(conflicts, self._prices * self.instance.capacities)
+            filled = conflicts.fill(links, state.weights)
+            if memory == 0 or state.weights[filled].sum() > state.objective * (1 + TOLERANCE):
+                return Proposal(filled, weight_bound, self._prices)
+            memory = max(2 * memory - 1, 0)  # this set is no use to the master: trust its duals more
