@@ -4,7 +4,8 @@ import sys
 
 import typer
 
-from suite.cli import generate
+from suite.cli import convert, generate, report, solve, verify
+from suite.cli.network import NetworkCommand
 from suite.instances.errors import InputError
 
 app = typer.Typer(
@@ -15,7 +16,12 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.callback()(lambda: None)
+app.command(cls=NetworkCommand)(solve.solve)
+app.command(cls=NetworkCommand)(convert.convert)
+app.command()(verify.verify)
+app.command()(report.report)
 app.command()(generate.generate)
+app.command()(report.publish)
 
 
 def main() -> None:

@@ -1,0 +1,110 @@
+// Draws the charts that charts.py describes, with Observable Plot.
+const styles = new Map(JSON.parse(document.getElementById("data:styles").textContent));
+const colour = (solver) => `var(--s${styles.get(solver).index})`;
+const plain = d3.format(",~r");
+const shortened = (name) => (name.length > 20 ? `${name.slice(0, 19)}…` : name);
+const roomFor = (series) => 14 + 7 * d3.max(series, (line) => shortened(line.solver).length);
+
+function drawChart(figure, hidden, stressed) {
+  const chart = (figure.chart ??= JSON.parse(figure.querySelector("script").textContent));
+  const holder = figure.querySelector(".chart");
+  const series = chart.series.filter((line) => !hidden.has(line.solver));
+  if (!series.length) return holder.replaceChildren("Every solver of this chart is hidden.");
+  const options = ({ histogram, stack }[chart.kind] ?? lines)(chart, series, stressed, holder.clientWidth);
+  const shared = { width: holder.clientWidth, marginBottom: 40, style: { fontSize: "12px" } };
+  holder.replaceChildren(Plot.plot({ ...shared, ariaLabel: chart.title, ...options }));
+}
+
+// 1, 2 and 5 times the powers of ten, or only the powers where that would be too many.
+function logTicks([low, high], most) {
+  const powers = d3.range(Math.floor(Math.log10(low)), Math.log10(high) + 1).map((k) => 10 ** k);
+  const choices = [[1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1]].map((steps) =>
+    d3.cross(powers, steps, (power, step) => power * step).filter((tick) => low <= tick && tick <= high));
+  return choices.find((ticks) => ticks.length <= most) ?? choices.at(-1);
+}
+
+function scale(axis, values, most) {
+  const [low, high] = d3.extent(values.filter((value) => value > 0 || !axis.log));
+  const domain = axis.log ? [low, Math.max(high, 2 * low)] : [0, high || 1];
+  const ticks = axis.ticks.length ? axis.ticks : axis.log ? logTicks(domain, most) : most - 1;
+  return { label: axis.label, labelArrow: false, type: axis.log ? "log" : "linear", domain, ticks, tickFormat: plain };
+}
+
+function lines(chart, series, stressed, width) {
+  const steps = chart.kind === "steps";
+  const curve = steps ? "step-after" : "linear";
+  const points = series.map(({ solver, x, y, low, high }) =>
+    x.map((_, k) => ({ solver, x: x[k], y: y[k], low: low[k], high: high[k] })));
+  const bands = [];
+  const strokes = [];
+  for (const own of points) {
+    const { solver } = own[0];
+    const { dashes, marker } = styles.get(solver);
+    const opacity = stressed === null || stressed === solver ? 1 : 0.15;
+    const fillOpacity = stressed === solver ? 0.25 : opacity * Math.max(0.06, 0.2 - 0.02 * series.length);
+    const marked = steps ? [own[own.length >> 1], own.at(-1)] : own;
+    bands.push(Plot.areaY(own, { x: "x", y1: "low", y2: "high", curve, fill: colour(solver), fillOpacity }));
+    strokes.push(
+      Plot.line(own, {
+        x: "x", y: "y", curve, opacity, stroke: colour(solver), strokeWidth: 1.8, strokeLinecap: "butt",
+        strokeDasharray: dashes.join(" ") || undefined, ariaDescription: solver,
+      }),
+      Plot.dot(marked, { x: "x", y: "y", r: 3.6, opacity, symbol: marker, fill: colour(solver) }),
+    );
+  }
+  const all = points.flat();
+  const rules = chart.rules.flatMap(([label, y], k) => [
+    Plot.ruleY([y], { stroke: "var(--quiet)", strokeDasharray: "2 3" }),
+    Plot.text([label], { y: () => y, dy: -7, dx: k < 2 ? 4 : 0, frameAnchor: k < 2 ? "left" : "right", fill: "var(--quiet)" }),
+  ]);
+  const heights = [...all.flatMap((p) => [p.y, p.low, p.high]), ...chart.rules.map(([, y]) => y)];
+  return {
+    height: Math.min(330, 0.85 * width),
+    marginTop: 30,
+    marginLeft: 46,
+    x: { ...scale(chart.x, all.map((p) => p.x), width > 450 ? 8 : 6), labelAnchor: "center", inset: 4 },
+    y: { ...scale(chart.y, heights, 7), grid: true, insetTop: 8 },
+    marks: [
+      bands, rules, strokes,
+      Plot.tip(all, Plot.pointer({ x: "x", y: "y", title: (p) => `${p.solver}\n${plain(p.y)} at ${plain(p.x)}` })),
+    ],
+  };
+}
+
+function histogram(chart, series) {
+  const bars = series.flatMap(({ solver, x, y }) => y.map((count, k) => ({ solver, count, x1: x[k], x2: x[k + 1] })));
+  const alone = chart.series.length === 1;
+  return {
+    height: Math.max(240, 70 + 30 * series.length),
+    marginLeft: alone ? 46 : roomFor(series),
+    x: { label: chart.x.label, labelArrow: false, labelAnchor: "center", ticks: 5 },
+    y: alone ? { label: chart.y.label, labelArrow: false, interval: 1, ticks: 5 } : { axis: null, insetTop: 11 },
+    fy: { domain: series.map((line) => line.solver), label: null, tickFormat: shortened, axis: alone ? null : "left" },
+    color: { type: "identity" },
+    marks: [
+      Plot.ruleY([0], { stroke: "var(--faint)" }),
+      Plot.ruleX([0], { stroke: "var(--quiet)", strokeDasharray: "2 3" }),
+      Plot.rectY(bars, { fy: "solver", x1: "x1", x2: "x2", y: "count", insetLeft: 1, fill: (bar) => colour(bar.solver) }),
+      Plot.text(bars.filter((bar) => bar.count), {
+        fy: "solver", x: (bar) => (bar.x1 + bar.x2) / 2, y: "count", text: "count", dy: -6, fontSize: 9, fill: "var(--quiet)",
+      }),
+    ],
+  };
+}
+
+function stack(chart, series) {
+  const total = (bar) => bar.y[0] + bar.y[1];
+  return {
+    height: 60 + 30 * series.length,
+    marginLeft: roomFor(series),
+    marginRight: 40,
+    x: { label: chart.x.label, labelArrow: false, labelAnchor: "center", grid: true, ticks: 5 },
+    y: { domain: series.map((bar) => bar.solver), label: null, tickFormat: shortened, tickSize: 0, padding: 0.3 },
+    color: { type: "identity" },
+    marks: [
+      Plot.barX(series, { y: "solver", x1: 0, x2: (bar) => bar.y[0], fill: "var(--faint)" }),
+      Plot.barX(series, { y: "solver", x1: (bar) => bar.y[0], x2: total, fill: (bar) => colour(bar.solver) }),
+      Plot.text(series, { y: "solver", x: total, text: (bar) => d3.format(".0%")(bar.y[1] / total(bar) || 0), textAnchor: "start", dx: 5 }),
+    ],
+  };
+}

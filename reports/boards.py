@@ -1,0 +1,161 @@
+"""Sorts runs into boards: the groups within which they may be compared."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
+from typing import TypeVar
+
+from suite.harness.metrics import Metric, Score, score
+from suite.harness.record import InstanceInfo, Record, SolverInfo
+from suite.harness.statistics import Estimate, estimate
+from suite.instances.splits import SPLIT_RECIPES
+
+BASELINE = "mwis"
+PUBLISHED = "published"
+"""The flag of a run that came with the package."""
+
+Problem = tuple[str, str]
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """The items by key, in order of first appearance."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def problem(record: Record) -> Problem:
+    """What two runs must share to be paired. Another reference would be another target."""
+    return record.instance.content_hash, f"{record.instance.reference.objective:.6g}"
+
+
+def setting(record: Record) -> Hashable:
+    """What two runs must share for their iterations to compare."""
+    return record.instance.split, record.protocol, record.engine
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    """One solver's runs on a board."""
+
+    runs: list[Score]
+    _means: dict[Metric, dict[Problem, float]] = field(default_factory=dict, init=False)
+
+    @property
+    def solver(self) -> SolverInfo:
+        """Who ran."""
+        return self.runs[0].record.solver
+
+    @cached_property
+    def by_problem(self) -> dict[Problem, list[Score]]:
+        """The runs on each instance."""
+        return grouped(self.runs, lambda run: problem(run.record))
+
+    @cached_property
+    def solved(self) -> set[Problem]:
+        """The instances on which every run reached the target."""
+        return {key for key, runs in self.by_problem.items() if all(run.reached for run in runs)}
+
+    def means(self, metric: Metric) -> dict[Problem, float]:
+        """Each instance's mean over its seeds, on the metric's averaging scale."""
+        if metric not in self._means:
+            self._means[metric] = {k: fmean(map(metric.scaled, runs)) for k, runs in self.by_problem.items()}
+        return self._means[metric]
+
+    def mean(self, metric: Metric) -> float:
+        """The leaderboard's figure, in which every instance weighs the same."""
+        return metric.unscaled(fmean(self.means(metric).values()))
+
+    def aggregate(self, metric: Metric) -> Estimate:
+        """The same figure with its interval."""
+        return estimate(list(self.means(metric).values()), metric.unscaled)
+
+    def differences(self, other: "Entrant", metric: Metric, solved_only: bool = False) -> list[float]:
+        """This solver's means less the other's, on the instances that both ran, or that both solved."""
+        ours, theirs = self.means(metric), other.means(metric)
+        shared = self.solved & other.solved if solved_only else theirs
+        return [mean - theirs[key] for key, mean in ours.items() if key in shared]
+
+    def ratio(self, other: "Entrant", metric: Metric, solved_only: bool = False) -> Estimate | None:
+        """The geometric mean of the paired ratios of shifted values; None if no instance pairs up."""
+        differences = self.differences(other, metric, solved_only)
+        return estimate(differences, math.exp) if differences else None
+
+    def parts(self, key: Callable[[Record], Key]) -> dict[Key, "Entrant"]:
+        """Its runs divided, for example by machine or by a sweep's level."""
+        return {k: Entrant(runs) for k, runs in grouped(self.runs, lambda run: key(run.record)).items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """Runs with one split version, protocol and engine."""
+
+    runs: list[Score]
+
+    @property
+    def first(self) -> Record:
+        """A record, for what all of them share."""
+        return self.runs[0].record
+
+    @cached_property
+    def machines(self) -> list[str]:
+        """Where the runs were made."""
+        return list(dict.fromkeys(run.record.provenance.machine for run in self.runs))
+
+    @property
+    def timed(self) -> bool:
+        """Whether times may be compared, which they may on one machine only."""
+        return len(self.machines) == 1
+
+    @cached_property
+    def entrants(self) -> dict[str, Entrant]:
+        """The solvers by label."""
+        return dict(sorted(Entrant(self.runs).parts(lambda record: record.solver.label).items()))
+
+    @cached_property
+    def problems(self) -> dict[Problem, InstanceInfo]:
+        """Every instance that any solver ran, by name."""
+        found = {problem(run.record): run.record.instance for run in self.runs}
+        return dict(sorted(found.items(), key=lambda item: (item[1].level or (), _natural(item[1].name))))
+
+    def track(self, track: str) -> list[Entrant]:
+        """The solvers of one track."""
+        return [entrant for entrant in self.entrants.values() if entrant.solver.track == track]
+
+
+def make_boards(
+    records: Sequence[Record], target: float | None = None, published: Sequence[Record] = ()
+) -> list[Board]:
+    """A board per setting and machine, and one for the pricers of all machines if there are several.
+
+    Runs in `published` only ever join the latter.
+    """
+    boards = []
+    extra = grouped(published, setting)
+    for key, own in grouped(sorted(records, key=_order), setting).items():
+        runs = [score(record, target) for record in own]
+        apart = [Board(part) for part in grouped(runs, lambda run: run.record.provenance.machine).values()]
+        runs += [score(record, target) for record in extra.get(key, [])]
+        together = Board([run for run in runs if run.record.solver.track == "pricing"])
+        if len(together.machines) < 2:
+            boards += apart
+        else:
+            boards += [*apart, together] if len(apart) == 1 else [together, *apart]
+    return boards
+
+
+def _order(record: Record) -> tuple:
+    splits, name = list(SPLIT_RECIPES), record.instance.split.partition("@")[0]
+    place = splits.index(name) if name in splits else len(splits)
+    return place, record.instance.split, record.engine, str(record.protocol), record.provenance.machine
+
+
+def _natural(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)

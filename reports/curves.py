@@ -1,0 +1,99 @@
+"""Convergence curves, of single runs and of all of a solver's runs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from suite.harness.metrics import Score
+from suite.harness.record import Record
+from suite.instances.arrays import Floats
+from suite.reports.boards import Board, grouped
+from suite.reports.charts import Axis, Chart, Series, rounded
+
+_POINTS = 80
+_POINTS_OF_ONE_RUN = 40
+_EARLIEST = 1e-4
+_STOPPED = ("reached", "iteration-limit", "time-limit")
+"""The harness ended these runs, so what they would have gone on to find is unknown."""
+_ITERATIONS, _SECONDS = Axis("Iteration"), Axis("Time (s)", log=True)
+
+
+def convergence(board: Board, by_time: bool) -> Chart:
+    """Each solver's median share of the reference, with the middle half of its runs as a band."""
+    entrants = board.entrants.values() if by_time else board.track("pricing")
+    series = [_quartiles([run.record for run in entrant.runs], by_time) for entrant in entrants]
+    return Chart(
+        f"convergence-{'time' if by_time else 'iterations'}",
+        f"Convergence by {'time' if by_time else 'iteration'}",
+        "steps",
+        _SECONDS if by_time else _ITERATIONS,
+        Axis("Objective (% of the reference)"),
+        [line for line in series if line.x],
+        "The median run, and the middle half as a band. Each ends where it would depend on a stopped run.",
+        [("target", 100 * board.runs[0].target)],
+    )
+
+
+def single_runs(runs: Sequence[Score], by_time: bool) -> Chart:
+    """Each solver's curve on one instance, for its lowest seed."""
+    reference, series = runs[0].record.instance.reference, []
+    for label, own in sorted(grouped(runs, lambda run: run.record.solver.label).items()):
+        record = min((run.record for run in own), key=lambda record: record.seed)
+        objectives = record.trace.objective
+        if objectives and (by_time or record.solver.track == "pricing"):
+            kept = _thinned(objectives)
+            x = rounded(max(record.trace.seconds[k], _EARLIEST) for k in kept) if by_time else kept
+            series.append(Series(label, x, rounded(objectives[k] for k in kept)))
+    return Chart(
+        f"runs-{'time' if by_time else 'iterations'}",
+        f"Objective by {'time' if by_time else 'iteration'}",
+        "steps",
+        _SECONDS if by_time else _ITERATIONS,
+        Axis("Objective (Mbit/s)"),
+        series,
+        "One run of each solver, with its lowest seed. A line ends where its run did.",
+        [
+            ("reference", reference.objective),
+            ("target", runs[0].target * reference.objective),
+            ("proven bound", reference.upper_bound),
+        ],
+    )
+
+
+def _thinned(objectives: Sequence[float]) -> list[int]:
+    # A point is kept once the objective has risen by a small step, so that no jump is drawn late.
+    step, kept = (objectives[-1] - objectives[0]) / _POINTS_OF_ONE_RUN, [0]
+    for point, objective in enumerate(objectives):
+        if objective > objectives[kept[-1]] + step:
+            kept.append(point)
+    return sorted({*kept, len(objectives) - 1})
+
+
+def _quartiles(records: Sequence[Record], by_time: bool) -> Series:
+    xs = [_positions(record, by_time) for record in records]
+    spans = np.array([(x[0], x[-1]) for x in xs if len(x)])
+    if not len(spans):
+        return Series(records[0].solver.label, [], [])
+    spread = np.geomspace if by_time else np.linspace
+    grid = spread(spans.min(), spans.max(), 4 * _POINTS)
+    grid = np.unique(grid if by_time else grid.round())
+    least, most = np.empty((2, len(records), len(grid)))
+    for k, (record, x) in enumerate(zip(records, xs, strict=True)):
+        shares = np.array([0, *record.trace.objective]) * 100 / record.instance.reference.objective
+        least[k] = shares[np.searchsorted(x, grid, side="right")]
+        unknown = grid > (x[-1] if len(x) else 0) if record.status in _STOPPED else False
+        most[k] = np.where(unknown, np.inf, least[k])
+    # A stopped run would have gone on to something between its last value and infinity. A quartile is
+    # known where both ends give the same answer.
+    low, high = (np.quantile(v, [0.25, 0.5, 0.75], axis=0, method="inverted_cdf") for v in (least, most))
+    known = np.logical_and.accumulate(low == high, axis=1)
+    shown = np.flatnonzero(known[1] & (low[1] > 0))
+    shown = shown[np.unique(np.linspace(0, len(shown) - 1, min(len(shown), _POINTS)).round().astype(int))]
+    band = shown[known[2, shown]]
+    label = records[0].solver.label
+    return Series(label, *map(rounded, (grid[shown], low[1, shown], low[0, band], low[2, band])))
+
+
+def _positions(record: Record, by_time: bool) -> Floats:
+    seconds = record.trace.seconds
+    return np.maximum(seconds, _EARLIEST) if by_time else np.arange(len(seconds), dtype=float)

@@ -1,0 +1,52 @@
+"""One instance of a board: what each solver did on it."""
+
+from collections.abc import Sequence
+
+from suite.harness.metrics import Score
+from suite.reports.facts import Facts
+from suite.reports.tables import MISSING, Cell, Column, Row, Table, number_cell
+
+
+def instance_facts(runs: Sequence[Score]) -> Facts:
+    """The reference and its bound."""
+    reference = runs[0].record.instance.reference
+    gap = reference.upper_bound / reference.objective - 1
+    return [
+        ("Reference", f"{reference.objective:.6g} Mbit/s"),
+        ("Proven bound", f"{reference.upper_bound:.6g} Mbit/s (gap {max(gap, 0):.2%})"),
+    ]
+
+
+def runs_table(runs: Sequence[Score], timed: bool) -> Table:
+    """A row per run. The quickest is first, or across machines the one with the fewest iterations."""
+
+    def order(run: Score) -> tuple:
+        return not run.reached, run.time_to_target if timed else run.iterations_to_target, run.record.seed
+
+    rows = []
+    for run in sorted(runs, key=order):
+        record, iterations = run.record, run.iterations_to_target
+        cells = [
+            Cell(record.solver.label, detail="" if timed else record.provenance.machine),
+            Cell(str(record.seed), record.seed),
+            Cell(run.status, detail=record.reason),
+            number_cell(run.time_to_target),
+            MISSING if iterations is None else Cell(str(iterations), iterations),
+            number_cell(run.objective_at_60),
+            number_cell(run.objective),
+            number_cell(record.trace.bound[-1] if record.trace.bound else None),
+        ]
+        rows.append(Row(cells, record.solver.label))
+    return Table("runs", "Runs", _COLUMNS, rows)
+
+
+_COLUMNS = [
+    Column("Solver", numeric=False),
+    Column("Seed"),
+    Column("Status", numeric=False),
+    Column("Time to target", "s"),
+    Column("Iterations to target"),
+    Column("Objective at 60", "Mbit/s", more_is_better=True),
+    Column("Last objective", "Mbit/s", more_is_better=True),
+    Column("Claimed bound", "Mbit/s"),
+]

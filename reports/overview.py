@@ -1,0 +1,62 @@
+"""All splits at a glance."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from suite.harness.metrics import ITERATIONS, OBJECTIVE, TIME, TIME_TO_1_PERCENT
+from suite.reports.boards import Board, Entrant, grouped
+from suite.reports.ranking import Ranking
+from suite.reports.tables import MISSING, Cell, Column, Row, Table, number
+
+
+def comparable(boards: Sequence[Board]) -> list[list[Board]]:
+    """The boards in groups that differ only in their split."""
+    groups = grouped(boards, lambda b: (b.first.protocol, b.first.engine, b.timed and b.machines[0]))
+    return list(groups.values())
+
+
+def overview(boards: Sequence[Board], track: str) -> Table | None:
+    """A row per solver and a column per split, in order of mean rank."""
+    splits = [Ranking(board, track) for board in boards if board.track(track)]
+    if not splits:
+        return None
+    ordered = []
+    for label in sorted({entrant.solver.label for split in splits for entrant in split.entrants}):
+        entrants = [split.board.entrants.get(label) for split in splits]
+        ranks = [split.ranks[e] for split, e in zip(splits, entrants, strict=True) if e and e in split.ranks]
+        partial, mean = len(ranks) < len(splits), fmean(ranks or [0])
+        cells = [_cell(split, e) if e else MISSING for split, e in zip(splits, entrants, strict=True)]
+        row = Row([MISSING if partial else Cell(f"{mean:.1f}", mean), Cell(label), *cells], label, partial)
+        ordered.append(((-len(ranks), mean), row))
+    metric, timed = splits[0].metrics[0], boards[0].timed
+    below = "the time on each machine, which does not compare across machines"
+    if timed:
+        below = "iterations to target and objective at 60" if track == "pricing" else "time to within 1%"
+    return Table(
+        f"overview-{track}",
+        f"{track.capitalize()} track: {metric.title.lower()}{' in seconds' * timed}",
+        [
+            Column("Mean rank"),
+            Column("Solver", numeric=False),
+            *(Column(split.board.first.instance.split) for split in splits),
+        ],
+        [row for _, row in sorted(ordered, key=lambda pair: pair[0])],
+        f"In small print, {below}." + " The stronger the tint, the nearer to the best." * (len(ordered) > 1),
+    )
+
+
+def _cell(split: Ranking, entrant: Entrant) -> Cell:
+    metric = split.metrics[0]
+    value, rank = entrant.mean(metric), split.ranks.get(entrant)
+    if rank is None:
+        return Cell(number(value), detail=f"ran {len(entrant.by_problem)} of {split.instances}")
+    if not split.board.timed:
+        parts = entrant.parts(lambda record: record.provenance.machine)
+        detail = "; ".join(f"{number(part.mean(TIME))} s {name}" for name, part in list(parts.items())[:2])
+    elif split.track == "open":
+        detail = f"{number(entrant.mean(TIME_TO_1_PERCENT))} s"
+    else:
+        detail = f"{entrant.mean(ITERATIONS):.0f} it, {entrant.mean(OBJECTIVE):.0f}%"
+    shift, contested = metric.shift or 0, len(split.ranks) > 1
+    nearness = (split.entrants[0].mean(metric) + shift) / (value + shift)
+    return Cell(number(value), value, detail=detail, best=rank == 1 and contested, shade=nearness * contested)

@@ -1,0 +1,60 @@
+"""Who comes first on a board, and whom the runs cannot tell apart."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+from suite.harness.metrics import ITERATIONS, OBJECTIVE, TIME, TIME_TO_1_PERCENT, Metric
+from suite.harness.statistics import LEVEL, holm, paired_p_value
+from suite.reports.boards import Board, Entrant
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """One track of a board."""
+
+    board: Board
+    track: str
+
+    @property
+    def metrics(self) -> tuple[Metric, ...]:
+        """What may be compared here. The first decides the rank, and the others break ties."""
+        if self.track == "open":
+            return TIME, TIME_TO_1_PERCENT
+        return (TIME, ITERATIONS, OBJECTIVE) if self.board.timed else (ITERATIONS, OBJECTIVE)
+
+    @cached_property
+    def entrants(self) -> list[Entrant]:
+        """The best first. A solver that lacks instances comes after all that lack fewer."""
+        return sorted(self.board.track(self.track), key=self._merit)
+
+    @cached_property
+    def instances(self) -> int:
+        """How many instances any solver of this track ran."""
+        return len({key for entrant in self.board.track(self.track) for key in entrant.by_problem})
+
+    @cached_property
+    def ranks(self) -> dict[Entrant, int]:
+        """The places of those that ran every instance. Equal scores share a place."""
+        merits = {e: self._merit(e) for e in self.entrants if len(e.by_problem) == self.instances}
+        return {e: 1 + sum(other < own for other in merits.values()) for e, own in merits.items()}
+
+    def level_with(self, metric: Metric) -> dict[Entrant, list[Entrant]]:
+        """For each solver, those it cannot be told apart from, with Holm's correction over all pairs."""
+        pairs = list(combinations(self.entrants, 2))
+        p_values = holm([paired_p_value(one.differences(other, metric)) for one, other in pairs])
+        level: dict[Entrant, list[Entrant]] = {entrant: [] for entrant in self.entrants}
+        for (one, other), p_value in zip(pairs, p_values, strict=True):
+            if p_value > LEVEL:
+                level[one].append(other)
+                level[other].append(one)
+        return level
+
+    def _merit(self, entrant: Entrant) -> tuple[float, ...]:
+        means = [entrant.mean(m) * (1 if m.shift else -1) for m in self.metrics]
+        return -len(entrant.by_problem), *(round(mean, 9) for mean in means)
+
+
+def rankings(board: Board) -> list[Ranking]:
+    """A ranking for each track that has runs on this board."""
+    return [Ranking(board, track) for track in ("pricing", "open") if board.track(track)]

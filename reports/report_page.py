@@ -1,0 +1,123 @@
+"""Puts `report.html` together: the overview, a view per board, and a packed view per instance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+
+from suite.harness.metrics import Score
+from suite.reports.boards import Board, grouped, problem
+from suite.reports.charts import Chart
+from suite.reports.comparisons import board_charts
+from suite.reports.curves import single_runs
+from suite.reports.drawing import Drawing
+from suite.reports.facts import Facts, cautions, facts, variant
+from suite.reports.html import render
+from suite.reports.instance_view import instance_facts, runs_table
+from suite.reports.leaderboard import incidents, leaderboard, paired_tests
+from suite.reports.overview import comparable, overview
+from suite.reports.ranking import rankings
+from suite.reports.sources import Sources
+from suite.reports.styles import Style, styles
+from suite.reports.tables import Table
+
+DRAWINGS = 250
+"""How many networks a report draws unless told otherwise: enough for all splits and sweeps."""
+
+
+@dataclass(frozen=True)
+class View:
+    """A board's part of the page. `name` is its address there, and the start of its files' names."""
+
+    name: str
+    variant: str
+    board: Board
+    facts: Facts
+    cautions: list[str]
+    leaderboards: list[Table]
+    tests: list[Table]
+    incidents: Table
+    charts: list[Chart]
+
+
+def make_views(boards: Sequence[Board]) -> list[View]:
+    """The tables and charts of each board."""
+    views: dict[str, View] = {}
+    for split, siblings in grouped(boards, lambda board: board.first.instance.split).items():
+        stem = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in split[:60])
+        stem = stem[: len(split.partition("@")[0])].strip("-").lower() or "instances"
+        for board in siblings:
+            names = (f"{stem}-{k}" if k > 1 else stem for k in range(1, len(boards) + 3))
+            name = next(name for name in names if name not in views and name not in ("overview", "method"))
+            tracks = rankings(board)
+            views[name] = View(
+                name=name,
+                variant=variant(board, siblings),
+                board=board,
+                facts=facts([board]),
+                cautions=cautions(board),
+                leaderboards=[leaderboard(ranking) for ranking in tracks],
+                tests=[paired_tests(ranking) for ranking in tracks if len(ranking.entrants) > 1],
+                incidents=incidents(board),
+                charts=board_charts(board),
+            )
+    return list(views.values())
+
+
+def overviews(boards: Sequence[Board]) -> list[tuple[Facts, list[Table]]]:
+    """The overview's parts, or none if there is only one split."""
+    if len({board.first.instance.split for board in boards}) < 2:
+        return []
+    return [
+        (facts(group), [table for track in ("pricing", "open") if (table := overview(group, track))])
+        for group in comparable(boards)
+    ]
+
+
+def solver_styles(boards: Sequence[Board]) -> dict[str, Style]:
+    """One look per solver, for all boards."""
+    return styles(label for board in boards for label in board.entrants)
+
+
+def report_page(views: Sequence[View], sources: Sources, most_drawings: int) -> str:
+    """The whole page."""
+    boards = [view.board for view in views]
+    looks, drawings = solver_styles(boards), _drawings(boards, sources, most_drawings)
+    instances = {}
+    for view in views:
+        runs = grouped(view.board.runs, lambda run: problem(run.record))
+        instances[view.name] = [
+            (info.name, _instance_page(view, runs[key], looks, info.content_hash in drawings))
+            for key, info in view.board.problems.items()
+        ]
+    return render(
+        "report.html",
+        title="Leaderboard",
+        splits=grouped(views, lambda view: view.board.first.instance.split),
+        overviews=overviews(boards),
+        instances=instances,
+        drawings=drawings,
+        warnings=sources.warnings,
+        styles=looks,
+    )
+
+
+def _instance_page(view: View, runs: list[Score], looks: dict[str, Style], drawn: bool) -> str:
+    charts = [single_runs(runs, by_time) for by_time in (False, True)[: 1 + view.board.timed]]
+    return render(
+        "instance.html",
+        view=view,
+        info=runs[0].record.instance,
+        facts=instance_facts(runs) + [fact for fact in view.facts if fact[0] != "Runs"],
+        table=runs_table(runs, view.board.timed),
+        charts=[chart for chart in charts if chart.series],
+        drawn=drawn,
+        styles=looks,
+    )
+
+
+def _drawings(boards: Sequence[Board], sources: Sources, most: int) -> dict[str, Drawing]:
+    # Each board's first instance, then each one's second, and so on.
+    turns = chain.from_iterable(zip_longest(*(board.problems for board in boards)))
+    wanted = list(dict.fromkeys(key[0] for key in turns if key))[:most]
+    records = grouped(sources.records, lambda record: record.instance.content_hash)
+    return {content: drawing for content in wanted if (drawing := sources.drawing(records[content]))}

@@ -1,0 +1,78 @@
+"""Gathers the runs of several results folders."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from suite.harness.record import Record
+from suite.harness.store import Results
+from suite.instances.errors import InputError
+from suite.reports.boards import grouped
+from suite.reports.drawing import Drawing, draw
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Runs, where each is stored, and what could not be read."""
+
+    records: list[Record]
+    warnings: list[str] = field(default_factory=list)
+    stores: dict[tuple[str, str], Results] = field(default_factory=dict)
+    drawings: dict[str, Drawing] = field(default_factory=dict)
+    """Ready-made drawings by content hash, for runs that come without a folder."""
+
+    def drawing(self, records: Sequence[Record]) -> Drawing | None:
+        """The instance of these runs, with the best solution that any of them found."""
+        content = records[0].instance.content_hash
+        stored = [record for record in records if _place(record) in self.stores]
+        if not stored:
+            return self.drawings.get(content)
+        best = max(stored, key=lambda record: record.trace.objective[-1:])
+        results = self.stores[_place(best)]
+        try:
+            return draw(results.instance(content), results.solution(best), best.solver.label)
+        except InputError as error:
+            self.warnings.append(f"{best.instance.name} is not drawn. {error}")
+            return None
+
+
+def read_folders(folders: Sequence[str | Path]) -> Sources:
+    """The current runs of each folder. A run that was copied from one to another counts once."""
+    records, warnings, stores = {}, [], {}
+    for folder in folders:
+        results = Results(folder)
+        found = results.records()
+        if not found:
+            problem = "holds no finished runs" if Path(folder).is_dir() else "is not a folder"
+            raise InputError(f"{folder} {problem}. Give a folder that `suite run --out` wrote.")
+        warnings += [
+            f"{path} is damaged and left out; `suite run` runs it again." for path in results.damaged
+        ]
+        for record in found:
+            stores[_place(record)] = results
+            records[_place(record), record.provenance.finished, record.seconds] = record
+    return Sources(told_apart(list(records.values())), warnings, stores)
+
+
+def told_apart(records: Sequence[Record]) -> list[Record]:
+    """The records, with a hash after any label that stands for more than one code or set of weights."""
+    renamed = []
+    for label, own in grouped(records, lambda record: record.solver.label).items():
+        editions = grouped(own, edition)
+        for mark, runs in editions.items():
+            renamed += [relabelled(run, f"{label} #{mark}") for run in runs] if len(editions) > 1 else runs
+    return renamed
+
+
+def edition(record: Record) -> str:
+    """Tells two solvers of one name apart."""
+    return record.solver.code[:6] + record.solver.weights[:6]
+
+
+def relabelled(record: Record, label: str) -> Record:
+    """The record under another leaderboard row."""
+    return record.model_copy(update={"solver": record.solver.model_copy(update={"label": label})})
+
+
+def _place(record: Record) -> tuple[str, str]:
+    return record.key, record.provenance.machine

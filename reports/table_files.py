@@ -1,0 +1,107 @@
+"""Tables as CSV, Markdown and LaTeX. In each, a user's text stays text."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from suite.instances.storage import write_atomically
+from suite.reports.facts import Facts
+from suite.reports.tables import Cell, Table
+
+_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "[": "{[}",
+    "*": "{*}",
+    "±": r"$\pm$",
+    "÷": r"$\div$",
+    "\N{EN DASH}": "--",
+} | {letter: letter for letter in "àáâäåçèéêëìíîïñòóôöøùúûüßÀÁÄÅÇÉÑÖØÜ"}  # fmt: skip
+
+
+def write_table(table: Table, stem: Path, facts: Facts) -> None:
+    """Writes `stem` with the endings .csv, .md and .tex."""
+    conditions = " ".join(f"{name}: {value}." for name, value in facts)
+    caption = " ".join(filter(None, (f"{table.title}.", table.note, conditions)))
+    write_atomically(f"{stem}.csv", frame_csv(_frame(table)))
+    write_atomically(f"{stem}.md", _markdown(table, caption))
+    write_atomically(f"{stem}.tex", _latex(table, caption))
+
+
+def frame_csv(frame: pd.DataFrame) -> str:
+    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
+
+    def as_text(value: object) -> object:
+        return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA) else value
+
+    texts = {name: frame[name].map(as_text) for name in frame if frame[name].dtype.kind == "O"}
+    return frame.assign(**texts).rename(columns=as_text).to_csv(index=False, lineterminator="\r\n")
+
+
+def _frame(table: Table) -> pd.DataFrame:
+    fields: dict[str, list] = {}
+    for k, column in enumerate(table.columns):
+        cells, heading = [row.cells[k] for row in table.rows], column.heading
+        fields[heading] = [c.value if column.numeric else None if c.text == "-" else c.text for c in cells]
+        if any(cell.interval for cell in cells):
+            for end, name in enumerate(("low", "high")):
+                fields[f"{heading} {name}"] = [cell.interval and cell.interval[end] for cell in cells]
+        elif any(cell.detail for cell in cells):
+            fields[f"{heading} note"] = [cell.detail for cell in cells]
+    return pd.DataFrame(fields, dtype=object)
+
+
+def _markdown(table: Table, caption: str) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>|&$~]", r"\\\g<0>", " ".join(text.split()))
+
+    def cell(found: Cell) -> str:
+        text = f"**{escaped(found.text)}**" if found.best else escaped(found.text)
+        return f"{text} ({escaped(found.detail)})" if found.detail else text
+
+    lines = [
+        [escaped(column.heading) for column in table.columns],
+        ["---:" if column.numeric else ":---" for column in table.columns],
+        *([cell(found) for found in row.cells] for row in table.rows),
+    ]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\n{escaped(caption)}\n"
+
+
+def _latex(table: Table, caption: str) -> str:
+    def escaped(text: str) -> str:
+        # Plain pdflatex stops at a letter that it has no font for, so such a letter is given by its number.
+        return "".join(
+            _LATEX.get(letter, letter if " " <= letter <= "~" else f"{{[}}U+{ord(letter):04X}]")
+            for letter in " ".join(text.split())
+        )
+
+    def stacked(main: str, small: str, side: str) -> str:
+        lines = rf"{main}\\[-2pt]{{\scriptsize {escaped(small)}}}"
+        return rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{lines}\end{{tabular}}" if small else main
+
+    def cell(found: Cell, side: str) -> str:
+        text = escaped(found.text)
+        return stacked(rf"\textbf{{{text}}}" if found.best else text, found.detail, side)
+
+    sides = ["r" if column.numeric else "l" for column in table.columns]
+    head = [stacked(escaped(c.title), c.unit, side) for c, side in zip(table.columns, sides, strict=True)]
+    rows = [" & ".join(map(cell, row.cells, sides)) + r" \\" for row in table.rows]
+    lines = [
+        r"% Needs \usepackage{booktabs,graphicx}",
+        r"\begin{table*}\centering",
+        rf"\caption{{{escaped(caption)}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{''.join(sides)}}}\toprule",
+        " & ".join(head) + r" \\ \midrule",
+        *rows,
+        r"\bottomrule\end{tabular}}",
+        r"\end{table*}",
+    ]
+    return "\n".join(lines) + "\n"

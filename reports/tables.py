@@ -1,0 +1,89 @@
+"""A table, independent of whether it ends up in a page, a terminal or a paper."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from suite.harness.statistics import Estimate
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Plain text, which whoever shows it must escape."""
+
+    text: str
+    value: float | None = None
+    """What it sorts by, and what a CSV file holds."""
+    interval: tuple[float, float] | None = None
+    detail: str = ""
+    """A second line in small print."""
+    link: str = ""
+    best: bool = False
+    shade: float | None = None
+    """From 0 to 1: how strongly a page tints it."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """A heading, and what a reader needs to know about the cells below."""
+
+    title: str
+    unit: str = ""
+    numeric: bool = True
+    more_is_better: bool = False
+    minor: bool = False
+    """Left out of a terminal that is too narrow for it."""
+
+    @property
+    def heading(self) -> str:
+        """The title with its unit."""
+        return f"{self.title} ({self.unit})" if self.unit else self.title
+
+
+@dataclass(frozen=True)
+class Row:
+    """A line of cells."""
+
+    cells: Sequence[Cell]
+    solver: str | None = None
+    """Whose line it is, for its colour and for hiding it."""
+    partial: bool = False
+    """It lacks instances, so it stays below the others in any order."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """`name` is fit for a file name."""
+
+    name: str
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    note: str = ""
+
+
+MISSING = Cell("-")
+
+
+def number(value: float) -> str:
+    """Three significant digits, never with an exponent, and at most four decimals."""
+    size = abs(value)
+    decimals = sum(size < limit for limit in (99.95, 9.995, 0.9995, 0.09995)) if size else 0
+    return f"{value:,.{decimals}f}"
+
+
+def count(amount: int, noun: str) -> str:
+    """Such as "1 run" or "2,000 runs"."""
+    return f"{amount:,} {noun}{'s' * (amount != 1)}"
+
+
+def number_cell(value: float | None) -> Cell:
+    """A number, or a dash."""
+    return MISSING if value is None else Cell(number(value), value)
+
+
+def estimate_cell(found: Estimate | None, best: bool = False) -> Cell:
+    """A value above its interval."""
+    if found is None:
+        return MISSING
+    detail = "\N{EN DASH}".join(map(number, found.interval or ()))
+    return Cell(number(found.value), found.value, found.interval, detail, best=best)

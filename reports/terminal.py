@@ -1,0 +1,84 @@
+"""The leaderboard in a terminal."""
+
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from suite.harness.metrics import FAILURES
+from suite.harness.record import Record
+from suite.reports.boards import Board, make_boards
+from suite.reports.facts import cautions, facts
+from suite.reports.leaderboard import incidents, leaderboard
+from suite.reports.published import published_rivals
+from suite.reports.ranking import rankings
+from suite.reports.tables import Table, count
+
+_MOST_FAILURES = 10
+_WIDTH_OF_A_FILE = 130
+
+
+def print_leaderboard(records: Sequence[Record], target: float | None = None) -> None:
+    """Prints a ranked table for each split and track, and a place among the published results."""
+    print_boards(make_boards(records, target, published_rivals(records)))
+
+
+def print_boards(boards: Sequence[Board]) -> None:
+    """Prints each board's facts, tables and failures."""
+    console = _console()
+    for board in boards:
+        (_, split), *others = facts([board])
+        console.print(Text.assemble("\n", (_visible(split), "bold")))
+        console.print(Text(_visible(" ".join(f"{name}: {value}." for name, value in others)), "dim"))
+        for caution in cautions(board):
+            console.print(Text(caution, "yellow"))
+        for ranking in rankings(board):
+            print_table(leaderboard(ranking))
+        rows = [[cell.text for cell in row.cells] for row in incidents(board).rows]
+        failures = [row for row in rows if row[1].startswith(FAILURES)]
+        for solver, status, runs, reason, where in failures[:_MOST_FAILURES]:
+            console.print(Text(_visible(f"{solver}: {runs} {status} ({where}). {reason}"), "red"))
+        if len(failures) > _MOST_FAILURES:
+            console.print(f"The report lists {count(len(failures) - _MOST_FAILURES, 'more failure')}.")
+
+
+def print_table(table: Table) -> None:
+    """Prints a table with as much of its small print and minor columns as fits."""
+    console = _console()
+    unlimited = console.options.update_width(10_000)
+    for details, minor in ((True, True), (True, False), (False, False)):
+        shown = _rich(table, details, minor)
+        if console.measure(shown, options=unlimited).maximum <= console.width:
+            break
+    console.print(Text.assemble("\n", (table.title, "bold")), shown, sep="")
+    if table.note:
+        console.print(Text(_visible(table.note)))
+
+
+def _rich(table: Table, details: bool, minor: bool) -> RichTable:
+    kept = [k for k, column in enumerate(table.columns) if minor or not column.minor]
+    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for column in (table.columns[k] for k in kept):
+        words = _visible(column.title).split(" ", 1) + [f"({column.unit})"] * bool(column.unit)
+        heading = Text("\n".join(words))
+        shown.add_column(heading, justify="right" if column.numeric else "left", overflow="fold")
+    for row in table.rows:
+        texts = []
+        for k in kept:
+            cell, essential = row.cells[k], row.partial and not table.columns[k].numeric
+            small = f" ({cell.detail})" if cell.detail and (details or essential) else ""
+            texts.append(Text.assemble((_visible(cell.text), "bold" * cell.best), (_visible(small), "dim")))
+        shown.add_row(*texts)
+    return shown
+
+
+def _console() -> Console:
+    console = Console(highlight=False)
+    return console if console.is_terminal else Console(highlight=False, width=_WIDTH_OF_A_FILE)
+
+
+def _visible(text: str) -> str:
+    # A name or a reason must not move the cursor or set colours.
+    return "".join(letter if letter.isprintable() else " " for letter in text)

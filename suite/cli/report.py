@@ -1,0 +1,49 @@
+"""`suite report` and `suite publish`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def report(
+    folders: Annotated[list[Path] | None, Argument(metavar="[DIR]...", help="Results folders.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Where to write.  [default: the one DIR, or ./report]")
+    ] = None,
+    open_page: Annotated[bool, Option("--open", help="Open the report in a browser.")] = False,
+    target: Annotated[float | None, Option(metavar="F", help="Score again at a looser target.")] = None,
+    paper: Annotated[bool, Option("--paper", help="Add CSV, Markdown, LaTeX, SVG and PDF files.")] = False,
+    published: Annotated[bool, Option(help="Also rank the runs among the published ones.")] = True,
+    drawings: Annotated[
+        int | None, Option(min=0, metavar="N", help="Networks to draw.  [default: 250]")
+    ] = None,
+) -> None:
+    """Write the report of results folders, or with no folder the published leaderboard."""
+    import webbrowser
+
+    from suite.reports.report import DRAWINGS, write_report
+    from suite.reports.terminal import print_boards
+
+    folders = folders or []
+    if out is None:
+        # A folder's own report and runs.csv always hold its own runs at their own target.
+        out = folders[0] if len(folders) == 1 else Path("report")
+        out = out if target is None else out / f"target-{target:g}"
+    most = DRAWINGS if drawings is None else drawings
+    made = write_report(folders, out, target, paper=paper, published=published, drawings=most)
+    print_boards(made.boards)
+    for warning in made.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    print(f"\nWrote {made.page} and {out / 'runs.csv'}" + f", and the files in {out / 'paper'}" * paper)
+    if open_page:
+        webbrowser.open(made.page.resolve().as_uri())
+
+
+def publish(folders: Annotated[list[Path], Argument(metavar="DIR...", help="Results folders.")]) -> None:
+    """For maintainers: make the built-in solvers' runs this installation's published results."""
+    from suite.reports.published import publish
+
+    for path in publish(folders):
+        print(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB)")
