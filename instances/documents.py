@@ -28,7 +28,7 @@ class Header(Document):
 
     format: Literal[1] | None = None
     name: str | None = None
-    radio: dict[str, float] = {}
+    radio: dict[str, Any] = {}
     demands: list[Ends] = []
     reference: Interval | None = None
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, fields
 from numbers import Real
+from typing import cast
 
 import numpy as np
 
@@ -16,24 +17,27 @@ class Radio:
 
     power_mw: float = 1.0
     comm_range_m: float = 30.0
-    interference_range_m: float = 50.0
+    interference_range_m: float = cast(float, None)
+    """5/3 of the communication range, unless given."""
     bandwidth_mhz: float = 20.0
     path_loss_exponent: float = 3.0
     edge_snr_db: float = 10.0
 
     def __post_init__(self) -> None:
         for field in fields(self):
-            object.__setattr__(self, field.name, _checked(field.name, getattr(self, field.name)))
+            value = getattr(self, field.name)
+            if value is None and field.name == "interference_range_m":
+                value = self.comm_range_m * 5 / 3
+            object.__setattr__(self, field.name, _checked(field.name, value))
 
     @classmethod
-    def of(cls, **settings: float) -> "Radio":
-        """A radio from a user's settings; the interference range defaults to 5/3 of the other range."""
+    def of(cls, /, **settings: float) -> "Radio":
+        """A radio from a user's settings, whose names are checked too."""
         names = [field.name for field in fields(cls)]
         for key in settings:
             if key not in names:
                 raise unknown("radio setting", key, names)
-        reach = _checked("comm_range_m", settings.get("comm_range_m", cls.comm_range_m))
-        return cls(**{"interference_range_m": reach * 5 / 3} | settings)
+        return cls(**settings)
 
     @property
     def stretch(self) -> float:

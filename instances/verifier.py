@@ -18,6 +18,8 @@ def verify(instance: Instance, solution: Solution) -> float:
     Violations are added up over the whole network and compared with the throughput, so neither many
     small ones nor one huge capacity can buy anything.
     """
+    if not isinstance(solution.sets, list | tuple | np.ndarray):
+        raise InvalidSolution(f"A schedule is a list of sets, not {type(solution.sets).__name__}.")
     starts, members = _valid_sets(instance, [_indices(instance, links) for links in solution.sets])
     shares = _amounts(solution.shares, (len(starts) - 1,), "shares")
     flows = _amounts(solution.flows, (len(instance.demands), len(instance.links)), "flows")

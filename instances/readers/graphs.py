@@ -1,6 +1,7 @@
 """Networks that come as graphs: node-link JSON, GraphML and networkx graphs."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from suite.instances.documents import GraphDocument, parsed
 from suite.instances.errors import InputError
+from suite.instances.radio import Radio
 from suite.instances.readers.columns import Column
 from suite.instances.readers.links import ENDS, radio_links
 from suite.instances.readers.network import Network, unread_note
@@ -35,6 +37,9 @@ def node_link_network(data: Any, default_name: str) -> Network:
     edges = [_flat(edge) for edge in document.edges or document.links or []]
     listed = Records.of(edges, lambda row: "The link {} -> {}".format(*map(edges[row].get, ENDS)))
     extras = [key for key in header.model_extra or {} if key not in ("node_default", "edge_default")]
+    for key in extras:
+        if get_close_matches(key.lower(), ["radio"], cutoff=0.9) or key in Radio.__dataclass_fields__:
+            raise InputError(f"The graph has {key!r}. Did you mean 'radio', an object of settings?")
     notes = unread_note(extras, "graph")
     return Network(
         name=header.name or default_name,

@@ -57,7 +57,8 @@ class Records:
         values = self.values(column)
         for row, value in enumerate(values):
             if value is None or value == "":
-                raise InputError(f"{self.where(row)} has no {self.names[column.place] or 'id'}.")
+                name = self.names[column.place] or "id"
+                raise InputError(f"{self.where(row)} has no {name}; fill it in, or remove a row of units.")
         return [node_id(value) for value in values]
 
     def numbers(self, wanted: Sequence[Column]) -> Floats:
@@ -76,7 +77,8 @@ class Records:
 
     def unread(self) -> list[str]:
         """The names of the columns that nothing has been taken from."""
-        return [name for place, name in enumerate(self.names) if name and place not in self._read]
+        unread = [(k, name) for k, name in enumerate(self.names) if k not in self._read]
+        return [name or f"column {k + 1}" for k, name in unread if name or any(self.cells[k])]
 
 
 class _Attribute(Sequence[Any]):

@@ -58,16 +58,24 @@ def read_table(path: Path, required: Roles, most_rows: int, bare_pairs: bool = F
     rows = {line: row for line, row in rows.items() if any(row) and not re.match(r"#( |$)|```", row[0])}
     if not rows:
         raise InputError("The table has a header, but no rows.")
+    _require_aligned(rows, names, separator)
+    numbers = list(rows)
+    return Records(names, list(zip(*rows.values(), strict=True)), len(rows), lambda k: f"Line {numbers[k]}")
+
+
+def _require_aligned(rows: dict[int, list[str]], names: list[str], separator: str) -> None:
+    """Refuses a row whose cells may have slipped into the wrong columns."""
+    named = [place for place, name in enumerate(names) if name]
+    gaps = [place for place in range(named[0], named[-1]) if not names[place]]
     for line, row in rows.items():
         filled = max(place for place, cell in enumerate(row) if cell) + 1
-        # Between spaces, a missing cell would move the later ones into the wrong columns.
         if filled > len(names) or (separator == " " and 1 < filled < len(names)):
             raise InputError(
                 f"Line {line} has {filled} cells, but the header has {len(names)}. Put quotes round a cell "
                 "that contains the separator, and fill in any that is missing."
             )
-    numbers = list(rows)
-    return Records(names, list(zip(*rows.values(), strict=True)), len(rows), lambda k: f"Line {numbers[k]}")
+        if separator == "\t" and any(row[place] for place in gaps):
+            raise InputError(f"Line {line} has a cell under no name; put exactly one tab between columns.")
 
 
 def _lines(path: Path) -> list[str]:
