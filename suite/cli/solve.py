@@ -1,0 +1,92 @@
+"""`suite solve`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from suite.cli.network import NetworkFile, describe, say, with_network_options
+from suite.instances.readers.options import NetworkOptions
+
+if TYPE_CHECKING:
+    from suite.answer import Answer
+    from suite.instances import Solution
+
+_BOTTLENECKS_SHOWN = 5
+
+
+@with_network_options
+def solve(
+    options: NetworkOptions,
+    file: NetworkFile,
+    gap: Annotated[float, Option(metavar="F", help="Stop at this proven gap; 0.01 is 1%.")] = 0.01,
+    time_limit: Annotated[float, Option(metavar="S", help="Stop after this many seconds.")] = 60.0,
+    slots: Annotated[int | None, Option(metavar="N", help="Also write a TDMA frame of N slots.")] = None,
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="SOLUTION.json", help="The page and frame go beside it.  [default: NAME.solution.json]"
+        ),
+    ] = None,
+) -> None:
+    """Find routes and a schedule for one network, with a proven bound on the optimum."""
+    import suite
+
+    out = out or Path(f"{file.stem}.solution.json")
+    with _progress_line() as show:
+        answer = suite.solve(
+            file, options, gap=gap, time_limit=time_limit, slots=slots, out=out, on_progress=show
+        )
+    describe(answer.instance, answer.notes)
+    _summarise(answer, gap)
+
+    from suite.answer import output_files
+
+    say(f"Wrote {', '.join(map(str, output_files(out, slots is not None)))}")
+    if answer.interrupted:
+        raise Exit(130)
+
+
+@contextmanager
+def _progress_line() -> Iterator[Callable[["Solution"], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    with Progress(TimeElapsedColumn(), "{task.description}", console=console, transient=True) as progress:
+        line = progress.add_task("Starting (the first run compiles the solver)", total=None)
+        yield lambda found: progress.update(
+            line, description=f"{found.objective:.6g} Mbit/s, gap {_gap(found)}. Ctrl-C stops and keeps it."
+        )
+
+
+def _gap(solution: "Solution") -> str:
+    gap = solution.gap
+    return "not yet proven" if gap is None or gap == float("inf") else f"{100 * round(gap, 8):.3g}%"
+
+
+def _summarise(answer: "Answer", asked: float) -> None:
+    from suite.instances import TOLERANCE
+
+    solution, gap = answer.solution, answer.solution.gap
+    say("")
+    say(f"Throughput   {solution.objective:.7g} Mbit/s for each demand")
+    if solution.upper_bound is not None:
+        say(f"Upper bound  {solution.upper_bound:.7g} Mbit/s")
+    short = gap is None or gap > max(asked, TOLERANCE)
+    why = " (interrupted)" if answer.interrupted else " (more than asked; raise --time-limit)" * short
+    say(f"Proven gap   {_gap(solution)}{why}")
+    say(f"Schedule     {len(solution.sets)} set{'s' * (len(solution.sets) != 1)} of links")
+    if frame := answer.frame:
+        rate, size = frame.solution.objective, len(frame.slots)
+        share = f"{rate / solution.objective:.1%} of the above" if rate else "too few slots; raise --slots"
+        say(f"Frame        {rate:.7g} Mbit/s with --slots {size} ({share})")
+    for place, (link, share_of_price) in enumerate(answer.bottlenecks[:_BOTTLENECKS_SHOWN]):
+        say(f"{'' if place else 'Bottlenecks':13}{share_of_price:5.1%}  {answer.instance.describe(link)}")
+    say("")

@@ -1,0 +1,25 @@
+"""Turns a user's network into an instance file."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from suite.instances import Imported, NetworkOptions, load_network, write_instance
+from suite.outputs import input_files, require_writable
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+def convert(
+    source: "str | Path | nx.Graph", out: str | Path, options: NetworkOptions | None = None
+) -> Imported:
+    """Writes the instance file of a position table, graph file, mesh map or networkx graph.
+
+    Returns the instance, with notes on what was assumed, merged or left out. No reference is written, since
+    the options may have changed the problem.
+    """
+    require_writable([Path(out)], input_files(source, options))
+    imported = load_network(source, options)
+    _ = imported.instance.conflicts  # a network with too many is refused now, and not when it is run
+    write_instance(out, imported.instance)
+    return imported

@@ -1,0 +1,90 @@
+"""Solves one network, and checks a solution file."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from suite.answer import Answer, output_files
+from suite.instances import (
+    Imported,
+    InputError,
+    Instance,
+    NetworkOptions,
+    Solution,
+    load_network,
+    read_instance,
+    read_solution,
+    verify,
+)
+from suite.outputs import input_files, require_writable
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+def solve(
+    source: "str | Path | nx.Graph | Instance",
+    options: NetworkOptions | None = None,
+    *,
+    gap: float = 0.01,
+    time_limit: float = 60.0,
+    slots: int | None = None,
+    out: str | Path | None = None,
+    on_progress: Callable[[Solution], None] | None = None,
+) -> Answer:
+    """The best routes and schedule for a network, with a proven bound on the optimum.
+
+    The search ends when the bound is within `gap` of the throughput, `time_limit` seconds after the call, or
+    at Ctrl-C, and gives the best verified solution so far. `slots` adds a TDMA frame. With `out`, the
+    solution is written there, and the page and the frame beside it.
+    """
+    deadline = time.monotonic() + time_limit
+    from suite.solvers.clique_cg.solver import best_solution
+    from suite.solvers.tdma import require_slots, tdma_frame
+
+    if not 0 <= gap < math.inf:
+        raise InputError(f"The gap is a share of the throughput, such as 0.01 for 1%, and cannot be {gap}.")
+    if not time_limit > 0:
+        raise InputError(f"The time limit must be a positive number of seconds, not {time_limit}.")
+    if slots is not None:
+        require_slots(slots)
+    if out is not None:
+        require_writable(output_files(Path(out), slots is not None), input_files(source, options))
+    if isinstance(source, Instance) and options is not None:
+        raise InputError("Options apply to files and graphs; pass `to_networkx(instance)` to change one.")
+    imported = Imported(source) if isinstance(source, Instance) else load_network(source, options)
+    instance = imported.instance
+    _ = instance.conflicts
+
+    latest = None
+
+    def keep(solution: Solution) -> None:
+        nonlocal latest
+        latest = solution
+        if on_progress:
+            on_progress(solution)
+
+    try:
+        remaining = max(deadline - time.monotonic(), 0.0)
+        answer = Answer(instance, best_solution(instance, gap, remaining, keep), imported.notes)
+    except KeyboardInterrupt:
+        if latest is None:
+            raise
+        answer = Answer(instance, latest, imported.notes, interrupted=True)
+    verify(instance, answer.solution)
+    if out is not None:
+        answer.write(out)  # before the frame, so that another Ctrl-C loses nothing
+    if slots is not None:
+        answer = replace(answer, frame=tdma_frame(instance, answer.solution, slots))
+        if out is not None:
+            answer.write_frame(out)
+    return answer
+
+
+def verify_files(instance: str | Path, solution: str | Path) -> float:
+    """The throughput that a solution file delivers; raises InvalidSolution if it breaks a rule."""
+    network = read_instance(instance)
+    return verify(network, read_solution(solution, network))
