@@ -10,6 +10,8 @@ MOST_REPEATS = 10
 """A pricing run has stalled after this many known sets in a row."""
 CLOSE = 0.99
 """An open run goes on until it has this share of the reference."""
+MEMORY_GB = 4.0
+"""What a run may allocate, unless told otherwise."""
 
 
 @dataclass(frozen=True)

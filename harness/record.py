@@ -29,7 +29,7 @@ class SolverInfo(_Part):
     code: str
     """A hash of its code and local imports."""
     weights: str = ""
-    """A hash of the other files that this setting of it reads, if any."""
+    """A hash of what this setting of it adds, if anything: weights and other files, and the fallback."""
 
 
 class InstanceInfo(_Part):

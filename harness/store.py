@@ -4,15 +4,17 @@ import gzip
 import json
 import secrets
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from suite.harness.record import InstanceInfo, Record, SolverInfo
+from suite.instances.documents import Interval, parsed
 from suite.instances.errors import InputError
 from suite.instances.instance import Instance
-from suite.instances.solution import Solution
+from suite.instances.solution import Reference, Solution
 from suite.instances.storage import load_json, reading, write_atomically
 
 SUFFIX = ".jsonl.gz"
@@ -40,8 +42,13 @@ class Results:
     def all_records(self) -> list[Record]:
         """Every sound record, the outdated ones too."""
         self.damaged = []
-        keys = sorted(path.name.removesuffix(SUFFIX) for path in (self.folder / "runs").glob(f"*{SUFFIX}"))
-        return [record for record in map(self.find, keys) if record]
+        return [record for record in map(self.find, self.keys()) if record]
+
+    def keys(self) -> list[str]:
+        """The key of every run's file, sound or not."""
+        return sorted(
+            path.name.removesuffix(SUFFIX) for path in (self.folder / "runs").glob(f"[!.]*{SUFFIX}")
+        )
 
     def find(self, key: str) -> Record | None:
         """The record with this key, or None if there is none or it is damaged."""
@@ -102,6 +109,17 @@ class Results:
         write_atomically(self.path(record.key), gzip.compress("\n".join(lines).encode(), 3, mtime=0))
         self._seen[record.key] = record
 
+    def reference(self, instance: Instance, compute: Callable[[Instance], Reference]) -> Reference:
+        """The reference for an instance that came without one. It is computed once per folder."""
+        path = self.folder / "references" / f"{instance.content_hash}.json"
+        if known := _stored_reference(path):
+            return known
+        computed = compute(instance)
+        if known := _stored_reference(path):  # Another command was quicker, and both must use the same.
+            return known
+        write_atomically(path, json.dumps({"format": 1} | asdict(computed)))
+        return computed
+
     def declare(self, wanted: Mapping[str, str]) -> None:
         """Makes these `editions` the current ones, so that runs of any others are outdated."""
         news = dict(wanted.items() - self._declared().items())
@@ -137,6 +155,14 @@ def editions(engine: str, solvers: Iterable[SolverInfo], instances: Iterable[Ins
             f"{info.content_hash} {info.reference.objective} {info.reference.upper_bound}"
         )
     return found
+
+
+def _stored_reference(path: Path) -> Reference | None:
+    try:
+        found = parsed(Interval, load_json(path))
+    except (FileNotFoundError, InputError):
+        return None
+    return Reference(found.objective, found.upper_bound)
 
 
 def _is_newer(error: ValidationError) -> bool:

@@ -3,5 +3,8 @@ from .base import Proposal as Proposal
 from .base import Report as Report
 from .base import Solver as Solver
 from .base import State as State
+from .checker import check_solver as check_solver
 from .engine import Engine as Engine
 from .engine import iterate as iterate
+from .fallback import ExactFallback as ExactFallback
+from .registry import list_solvers as list_solvers

@@ -4,7 +4,8 @@ import sys
 
 import typer
 
-from suite.cli import convert, generate, report, solve, verify
+from suite.cli import check, convert, generate, new, report, run, solve, verify
+from suite.cli.list import list_
 from suite.cli.network import NetworkCommand
 from suite.instances.errors import InputError
 
@@ -16,6 +17,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.callback()(lambda: None)
+app.command()(run.run)
+app.command("list")(list_)
+app.command()(new.new)
+app.command()(check.check)
 app.command(cls=NetworkCommand)(solve.solve)
 app.command(cls=NetworkCommand)(convert.convert)
 app.command()(verify.verify)

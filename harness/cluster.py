@@ -1,0 +1,129 @@
+"""Sends runs to dask.distributed. A task is all the runs of one instance, so that their times pair up.
+
+Tasks only return results, and the command alone writes them. So when a worker dies and dask makes its task
+again elsewhere, no run is lost or doubled.
+"""
+
+import secrets
+import tempfile
+import threading
+from collections.abc import Generator, Mapping, Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from dataclasses import replace
+from multiprocessing.connection import wait
+from pathlib import Path
+from typing import Any
+
+from suite.harness.entrant import SolverUnavailable
+from suite.harness.jobs import Finished, Job
+from suite.harness.parcels import pack, relocated, unpack
+from suite.harness.workers import Outcome, Worker
+from suite.instances.errors import InputError
+
+_CONNECT_SECONDS = 10
+
+
+class _Bench:
+    """On a dask worker: a supervisor, and the unpacked files of one command."""
+
+    def __init__(self, command: str, parcel: Mapping[Path, bytes]) -> None:
+        self.command = command
+        self._folder = tempfile.TemporaryDirectory(prefix="linksched-")
+        self.root = Path(self._folder.name).resolve()
+        unpack(parcel, self.root)
+        self.worker = Worker()
+
+    def close(self) -> None:
+        self.worker.close()
+        self._folder.cleanup()
+
+
+_idle: list[_Bench] = []
+_lock = threading.Lock()
+
+
+def run_on_cluster(address: str, jobs: Sequence[Job]) -> Generator[Outcome, None, None]:
+    """Makes the runs on the workers of the dask scheduler at this address."""
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError:
+        raise InputError("--scheduler needs dask: install linksched with its `cluster` extra.") from None
+    batches: dict[str, list[Job]] = {}
+    for job in jobs:
+        batches.setdefault(job.about.content_hash, []).append(job)
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No dask scheduler answers at {address} ({error}). Start one with `dask scheduler`."
+        ) from None
+    command = secrets.token_hex(8)
+    with client:
+        try:
+            # A task, unlike scattered data, is made again if the worker that holds its result dies.
+            parcel = client.submit(_opened, _Sealed(pack(jobs)), key=f"plugins-{command}")
+            pending = {
+                client.submit(
+                    _run_batch, command, _Sealed(batch), parcel, key=f"runs-{command}-{k}", priority=-k
+                ): batch
+                for k, batch in enumerate(batches.values())
+            }
+            for future in as_completed(list(pending), loop=client.loop):
+                batch = pending.pop(future)
+                try:
+                    yield from zip(batch, future.result(), strict=True)
+                except KilledWorker:
+                    problem = SolverUnavailable(f"dask's workers kept dying on {batch[0].about.name}.")
+                    yield from ((job, problem) for job in batch)
+                future.release()
+        except CancelledError:
+            raise InputError(
+                f"The dask scheduler at {address} has gone. The same command carries on."
+            ) from None
+        finally:
+            with suppress(Exception):  # Tidying up must not hide why we are leaving.
+                if client.status == "running":
+                    client.run(_close_benches, command, on_error="ignore")
+
+
+class _Sealed:
+    """Keeps dask from looking into an argument for tasks of its own."""
+
+    def __init__(self, content: Any) -> None:
+        self.content = content
+
+
+def _opened(sealed: _Sealed) -> Any:
+    return sealed.content
+
+
+def _run_batch(command: str, batch: _Sealed, parcel: Mapping[Path, bytes]) -> list[Finished | Exception]:
+    from distributed import get_worker
+
+    host = get_worker()
+    task = host.state.tasks[host.get_current_task()]
+    with _lock:
+        bench = _idle.pop() if _idle else None
+    if bench and bench.command != command:
+        bench.close()
+    bench = bench if bench and bench.command == command else _Bench(command, parcel)
+    answers = []
+    for job in batch.content:
+        bench.worker.send(replace(relocated(job, parcel, bench.root), workers=host.state.nthreads))
+        while not wait([bench.worker], timeout=0.5):  # type: ignore[list-item]
+            if task.state == "cancelled":
+                bench.close()
+                raise CancelledError
+        answers.append(bench.worker.receive())
+    with _lock:
+        _idle.append(bench)
+    return answers
+
+
+def _close_benches(command: str) -> None:
+    with _lock:
+        done = [bench for bench in _idle if bench.command == command]
+        _idle[:] = [bench for bench in _idle if bench.command != command]
+    for bench in done:
+        bench.close()

@@ -1,0 +1,70 @@
+"""A solver that is ready to run: what was chosen, what it turned out to be, and the files it is made of."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from suite.harness.record import SolverInfo
+from suite.instances.errors import InputError
+from suite.solvers.base import Method, Pricer
+from suite.solvers.choices import Choice
+from suite.solvers.fingerprint import builtin_code, digest, file_digest
+from suite.solvers.parameters import label, settings
+
+
+class SolverUnavailable(Exception):
+    """A solver could not be loaded, or its files changed while it was being run. The others go on."""
+
+
+@dataclass(frozen=True)
+class WarmUp:
+    """How much of a trial run a solver has been found to survive."""
+
+    points: int = 20
+    """Proposals or reports."""
+    shared: bool = True
+    """Whether runs are forked from the warm process. If it leaves threads running, each warms up itself."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    """One row of the leaderboard."""
+
+    choice: Choice
+    info: SolverInfo
+    files: Mapping[Path, str] = field(default_factory=dict)
+    """The hash of each of the user's files that it reads."""
+    trained_on: frozenset[str] = frozenset()
+    warm_up: WarmUp = field(default_factory=WarmUp)
+    roots: tuple[Path, ...] = ()
+    """The folders where its own imports are looked up."""
+
+
+def describe(choice: Choice, solver: type[Method], method: Method) -> Entrant:
+    """What a solver declares of itself. A plugin's hashes are complete only once it has been watched."""
+    name = choice.source.name or getattr(solver, "name", None)
+    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        raise InputError(
+            f'{solver.__name__} in {choice.source} needs a name: add `name = "..."` to the class.'
+        )
+    changed = settings(solver, dict(choice.parameters))
+    weights = {Path(file).absolute(): file_digest(Path(file)) for file in method.weight_files()}
+    for missing in (file for file, found in weights.items() if not found):
+        raise InputError(f"{name} needs the weights {missing}, and there is no such file.")
+    info = SolverInfo(
+        label=label(name, changed, choice.exact),
+        name=name,
+        track="pricing" if isinstance(method, Pricer) else "open",
+        parameters={key: str(value) if isinstance(value, Path) else value for key, value in changed.items()},
+        learned=bool(solver.learned),
+        solves_lp=bool(solver.solves_lp or choice.exact),
+        code=builtin_code([choice.source.module]) if choice.source.builtin else "",
+        weights=extras_digest(choice, list(weights.values())),
+    )
+    return Entrant(choice, info, weights, frozenset(map(str, method.trained_on())))
+
+
+def extras_digest(choice: Choice, files: list[str]) -> str:
+    """A hash of what one setting of a solver adds to its code: the files that it reads, and the fallback."""
+    fallback = [builtin_code(["suite.solvers.fallback"])] * choice.exact
+    return digest(sorted(files), fallback) if files or fallback else ""

@@ -1,0 +1,112 @@
+"""One isolated run, from the supervisor's side."""
+
+import signal
+from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Connection
+from time import perf_counter
+
+from suite.harness import template
+from suite.harness.jobs import Check, Finished, Job
+from suite.harness.machine import provenance, used_many_cores
+from suite.harness.messages import Ended, Point, Started
+from suite.harness.processes import Exit, Server
+from suite.harness.record import Record
+from suite.harness.referee import Referee
+from suite.harness.watch import Died, Watch
+from suite.solvers.checker import RUNS, Fault
+
+_GRACE = 0.05
+"""Lets a point that was made just in time arrive."""
+_SETTING_OUT = 600.0
+_TIDYING_UP = 0.5
+_ABOVE_BOUND = (
+    "A verified solution is above the proven upper bound. The solver is not at fault: the error is "
+    "linksched's, unless the bound came with your instance file. Please report it."
+)
+
+
+def run_isolated(server: Server, owner: Connection, job: Job) -> Finished:
+    """Makes a run in a copy of the solver's template, and verifies what it claims."""
+    began, protocol, memory = perf_counter(), job.limits.protocol, job.limits.memory_bytes
+    referee = Referee(job.instance, job.about.reference, protocol, job.entrant.info.track)
+    watch = Watch(server, server.fork(partial(template.run, job.instance, job.seed, memory)), memory, owner)
+    ending, seconds = _follow(watch, referee, protocol.time_limit)
+    end = _ended(watch)
+    ending = ending or watch.cause_of_death(end.code)
+    wall = perf_counter() - began
+    flags = [*job.flags, *referee.flags, *["multi-core"] * used_many_cores(end.cpu_seconds, wall)]
+    record = Record(
+        key=job.key,
+        solver=job.entrant.info,
+        instance=job.about,
+        seed=job.seed,
+        protocol=protocol,
+        engine=job.engine,
+        status=referee.status(ending),
+        reason=ending.reason or _ABOVE_BOUND * ("above-bound" in flags),
+        flags=flags,
+        seconds=min(seconds, protocol.time_limit),
+        exact_calls=referee.exact_calls,
+        trace=referee.trace,
+        provenance=provenance(job.workers, wall, end.cpu_seconds, job.limits.memory_gb),
+    )
+    return Finished(record, referee.solution, watch.output)
+
+
+def check_isolated(server: Server, owner: Connection, request: Check) -> Fault | None:
+    """Checks a solver in a copy of its template."""
+    memory, seconds = request.limits.memory_bytes, request.limits.protocol.time_limit
+    watch = Watch(server, server.fork(partial(template.check, memory)), memory, owner)
+    watch.allow(seconds)
+    try:
+        (fault,) = watch.receive()
+    except (Ended, Died) as failure:
+        code = _ended(watch).code
+        ending = failure if isinstance(failure, Ended) else watch.cause_of_death(code)
+        reason = ending.reason or f"It did not get through three small networks in {seconds:g} s."
+        return Fault(RUNS, f"{watch.output[-2000:]}\n{reason}".strip())
+    _ended(watch)
+    return fault
+
+
+def _follow(watch: Watch, referee: Referee, time_limit: float) -> tuple[Ended | None, float]:
+    started, waiting = False, False
+    try:
+        watch.allow(_SETTING_OUT)
+        for kind in (template.Ready, Started):
+            while not isinstance(watch.receive(), kind):
+                pass
+        started = True
+        watch.allow(time_limit + _GRACE)
+        while True:
+            point: Point = watch.receive()
+            waiting, heard = True, perf_counter()
+            referee.judge(point)
+            waiting = False
+            watch.allow(time_limit + _GRACE - point.seconds - (perf_counter() - heard) * point.on_the_clock)
+            _answer(watch, b"go")
+    except (Ended, Died) as failure:
+        seconds = max(time_limit + _GRACE - watch.seconds_left, 0.0) * started
+        if waiting:  # Lets the solver's `finally` blocks run.
+            _answer(watch, b"stop")
+            watch.allow(_TIDYING_UP)
+            with suppress(Ended, Died):
+                watch.receive()
+        if isinstance(failure, Died):
+            return None, seconds
+        if failure.status == "stalled" and (failure.seconds or 0) > time_limit:
+            return Ended("time-limit"), time_limit
+        return failure, seconds if failure.seconds is None else failure.seconds
+
+
+def _answer(watch: Watch, word: bytes) -> None:
+    with suppress(OSError):  # If it has died, the next look will tell.
+        watch.child.channel.send_bytes(word)
+
+
+def _ended(watch: Watch) -> Exit:
+    try:
+        return watch.end()
+    except (EOFError, OSError):  # The template is gone too; the supervisor clears up and starts another.
+        return Exit(-signal.SIGKILL, 0.0)

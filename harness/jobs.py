@@ -1,0 +1,104 @@
+"""What is asked of a worker, and what it gives back."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from suite.harness.entrant import Entrant
+from suite.harness.protocol import MEMORY_GB, Protocol
+from suite.harness.record import InstanceInfo, Record, SolverInfo
+from suite.instances.errors import InputError
+from suite.instances.instance import Instance
+from suite.instances.solution import Solution
+from suite.solvers.choices import Choice
+from suite.solvers.fingerprint import digest, engine_id
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a run may use."""
+
+    protocol: Protocol = field(default_factory=Protocol)
+    memory_gb: float = MEMORY_GB
+    """On top of what the loaded solver holds."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.memory_gb < math.inf:
+            raise InputError(f"The memory limit must be a positive number of GB, not {self.memory_gb}.")
+
+    @property
+    def memory_bytes(self) -> int:
+        """The memory limit."""
+        return min(int(self.memory_gb * 2**30), 2**60)
+
+    @property
+    def warm_up_seconds(self) -> float:
+        """A warm-up that takes longer to its first point, compiling apart, is taken to hang."""
+        return min(self.protocol.time_limit + 3, 30)
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """One run that is to be made. The answer is a Finished."""
+
+    entrant: Entrant
+    instance: Instance
+    about: InstanceInfo
+    seed: int
+    limits: Limits
+    engine: str = field(default_factory=engine_id)
+    flags: tuple[str, ...] = ()
+    folder: Path = field(default_factory=Path.cwd)
+    """The solver's working folder."""
+    workers: int = 1
+
+    @cached_property
+    def key(self) -> str:
+        """Names the record."""
+        return run_key(self.entrant.info, self.about, self.seed, self.limits.protocol, self.engine)
+
+
+@dataclass(frozen=True)
+class Inspect:
+    """Load a plugin, and say what it holds. The answer is a list of Entrant."""
+
+    choice: Choice
+    limits: Limits
+    folder: Path = field(default_factory=Path.cwd)
+
+
+@dataclass(frozen=True)
+class Check:
+    """Check a solver. The answer is its first Fault, or None."""
+
+    entrant: Entrant
+    limits: Limits
+    folder: Path = field(default_factory=Path.cwd)
+
+
+@dataclass(frozen=True, eq=False)
+class Finished:
+    """All that is stored of a run."""
+
+    record: Record
+    solution: Solution | None
+    output: str
+
+
+def run_key(solver: SolverInfo, about: InstanceInfo, seed: int, protocol: Protocol, engine: str) -> str:
+    """A hash of all that decides a run's result. A stored run is reused only if this is the same."""
+    reference = about.reference
+    return digest(
+        [solver.label, solver.code, solver.weights],
+        [
+            about.split,
+            about.name,
+            about.content_hash,
+            float(reference.objective),
+            float(reference.upper_bound),
+        ],
+        [float(protocol.target), float(protocol.time_limit), protocol.max_iterations],
+        seed,
+        engine,
+    )

@@ -1,0 +1,91 @@
+"""Which runs a command stands for, and in which order they are made."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from suite.harness.entrant import Entrant, SolverUnavailable, describe
+from suite.harness.jobs import Inspect, Job, Limits
+from suite.harness.record import InstanceInfo, Record
+from suite.harness.workers import Pool
+from suite.instances.errors import InputError
+from suite.instances.splits import Case
+from suite.solvers import registry
+from suite.solvers.choices import Choice
+
+_Item = TypeVar("_Item")
+
+
+def enter(choices: Iterable[Choice], limits: Limits, pool: Pool) -> tuple[list[Entrant], list[str]]:
+    """The solvers behind the choices, and why any could not be loaded. Plugins are loaded in a worker."""
+    entrants: dict[str, Entrant] = {}
+    problems = []
+    for choice in choices:
+        try:
+            found = (
+                _builtin(choice) if choice.source.builtin else pool.workers(1)[0].ask(Inspect(choice, limits))
+            )
+        except SolverUnavailable as problem:
+            problems.append(str(problem))
+            continue
+        for entrant in found:
+            _require_own_name(entrant, entrants.values())
+            entrants.setdefault(entrant.info.label, entrant)
+    return list(entrants.values()), problems
+
+
+def jobs_for(entrants: Sequence[Entrant], cases: Iterable[Case], seeds: int, limits: Limits) -> list[Job]:
+    """Instance by instance, with the solvers in rotation, so that a drift in speed falls on all alike."""
+    jobs: list[Job] = []
+    light = [replace(entrant, trained_on=frozenset()) for entrant in entrants]
+    for place, case in enumerate(cases):
+        instance = case.instance
+        assert case.reference is not None
+        about = InstanceInfo(
+            name=instance.name,
+            split=case.split,
+            content_hash=instance.content_hash,
+            reference=case.reference,
+            level=case.level,
+        )
+        for seed in range(seeds):
+            for turn in range(len(entrants)):
+                k = (turn + seed + place) % len(entrants)
+                flags = ("trained-on",) * (instance.content_hash in entrants[k].trained_on)
+                jobs.append(Job(light[k], instance, about, seed, limits, flags=flags))
+    return jobs
+
+
+def settles(record: Record | None, job: Job) -> bool:
+    """Whether a stored run with the job's key spares it. One that ran out of less memory does not."""
+    if record is None:
+        return False
+    return record.status != "memory-limit" or (record.provenance.memory_limit_gb or 0) >= job.limits.memory_gb
+
+
+def shard_of(items: Sequence[_Item], shard: str | None) -> Sequence[_Item]:
+    """Every Nth item from the Ith, for the shard `I/N`, counted from 1."""
+    found = re.fullmatch(r"(\d+)/(\d+)", "1/1" if shard is None else shard.strip())
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise InputError(f"A shard is written I/N with I from 1 to N, such as 1/4, not {shard!r}.")
+    return items[int(found[1]) - 1 :: int(found[2])]
+
+
+def _builtin(choice: Choice) -> list[Entrant]:
+    try:
+        (solver,) = choice.source.classes().values()
+    except ImportError as error:
+        raise SolverUnavailable(f"{choice.source.name} could not be loaded: {error}") from None
+    return [describe(choice, solver, choice.build(solver))]
+
+
+def _require_own_name(entrant: Entrant, others: Iterable[Entrant]) -> None:
+    name, source = entrant.info.name, entrant.choice.source
+    if not source.name and name in registry.names():
+        point = registry.find(name)
+        if (point.module, point.attr) != (source.module, source.attribute):
+            raise registry.name_clash(name, point.value, source)
+    for other in others:
+        if other.info.name == name and other.info.code != entrant.info.code:
+            raise registry.name_clash(name, other.choice.source, source)

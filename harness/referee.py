@@ -1,0 +1,92 @@
+"""The protocol, applied to one run: what counts, when it ends, and with which status."""
+
+import math
+
+from suite.harness.messages import Claim, Ended, Point
+from suite.harness.protocol import CHECKPOINT, CLOSE, MOST_REPEATS, Protocol
+from suite.harness.record import Status, Trace
+from suite.instances import TOLERANCE, Instance, InvalidSolution, Reference, Solution, verify
+from suite.solvers.builtin import Track
+
+
+class Referee:
+    """Verifies each point, keeps the trace, and raises Ended when the run is over."""
+
+    def __init__(self, instance: Instance, reference: Reference, protocol: Protocol, track: Track) -> None:
+        self.trace = Trace()
+        self.exact_calls = 0
+        self._instance, self._reference, self._protocol, self._track = instance, reference, protocol, track
+        self._best: Claim | None = None
+        self._objective, self._bound = -math.inf, math.inf
+
+    def judge(self, point: Point) -> None:
+        """Takes the next iteration or report."""
+        if point.seconds > self._protocol.time_limit:
+            raise Ended("time-limit")
+        self.exact_calls = point.exact_calls
+        try:
+            improved = self._accept(point)
+        except InvalidSolution as error:
+            raise Ended("invalid", str(error), point.seconds) from None
+        if improved or self._track == "pricing":
+            self.trace.seconds.append(point.seconds)
+            self.trace.objective.append(self._objective)
+            self.trace.bound.append(self._claimed_bound)
+        if self._track == "pricing":
+            self.trace.master_seconds.append(point.master_seconds)
+            self.trace.pricing_seconds.append(point.pricing_seconds)
+        if status := self._due(point):
+            raise Ended(status, seconds=point.seconds)
+
+    def status(self, ending: Ended) -> Status:
+        """A run that met its target has reached it, whichever limit then ended it. A fault stays one."""
+        limited = ending.status in ("stalled", "iteration-limit", "time-limit")
+        return "reached" if limited and self._has(self._protocol.target) else ending.status
+
+    @property
+    def solution(self) -> Solution | None:
+        """The best verified solution."""
+        return self._best and self._best.solution(self._claimed_bound)
+
+    @property
+    def flags(self) -> list[str]:
+        """How the best solution stands to the reference and its bound."""
+        if self._objective > self._reference.upper_bound * (1 + TOLERANCE):
+            return ["above-bound"]
+        return ["new-best"] if self._objective > self._reference.objective * (1 + TOLERANCE) else []
+
+    @property
+    def _claimed_bound(self) -> float | None:
+        return self._bound if self._bound < math.inf else None
+
+    def _accept(self, point: Point) -> bool:
+        objective = verify(self._instance, point.claim.solution()) if point.claim else self._objective
+        bound = min(self._bound, math.inf if point.bound is None else point.bound)
+        feasible = {
+            "the reference": self._reference.objective,
+            "its own best": max(objective, self._objective),
+        }
+        for name, known in feasible.items():
+            if bound < known * (1 - TOLERANCE):
+                raise InvalidSolution(
+                    f"The claimed upper bound {bound:.9g} is below {name}, {known:.9g}, which is feasible."
+                )
+        improved = objective > self._objective or bound < self._bound
+        self._bound = bound
+        if objective > self._objective:
+            self._best, self._objective = point.claim, objective
+        return improved
+
+    def _due(self, point: Point) -> Status | None:
+        reached = self._has(self._protocol.target)
+        if self._track == "open":
+            return "reached" if reached and self._has(CLOSE) else None
+        iteration = len(self.trace.seconds) - 1
+        if reached and iteration >= CHECKPOINT:
+            return "reached"
+        if point.repeats >= MOST_REPEATS:
+            return "stalled"
+        return "iteration-limit" if iteration >= self._protocol.max_iterations else None
+
+    def _has(self, share: float) -> bool:
+        return self._objective >= share * self._reference.objective * (1 - TOLERANCE)

@@ -1,0 +1,104 @@
+"""Runs solvers on instances, into a results folder."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from suite.cases import Given, gather, proven_reference
+from suite.harness.entrant import SolverUnavailable
+from suite.harness.jobs import Job, Limits
+from suite.harness.machine import usable_cores
+from suite.harness.metrics import runs_frame
+from suite.harness.plan import enter, jobs_for, settles, shard_of
+from suite.harness.protocol import MEMORY_GB, Protocol
+from suite.harness.record import Record
+from suite.harness.store import Results, editions
+from suite.harness.workers import Pool
+from suite.instances import Case, InputError
+from suite.progress import Display
+from suite.runner import conclude, make_runs, require_results_folder
+from suite.solvers.choices import Wish, choose
+from suite.solvers.fingerprint import engine_id
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def run(
+    solvers: Wish | Iterable[Wish],
+    split: str | Iterable[str] | None = None,
+    *,
+    instances: Given | Iterable[Given] | None = None,
+    limit: int | None = None,
+    seeds: int = 1,
+    jobs: int | None = None,
+    target: float = Protocol.target,
+    time_limit: float = Protocol.time_limit,
+    max_iterations: int = Protocol.max_iterations,
+    memory_limit: float = MEMORY_GB,
+    out: str | Path = "results",
+    scheduler: str | None = None,
+    shard: str | None = None,
+    quiet: bool = False,
+    report: bool = True,
+) -> "pd.DataFrame":
+    """Runs every solver on every instance and seed, and gives a row per run, as in `runs.csv`.
+
+    `solvers` are names, plugin files, classes, or objects such as `Mine(kicks=5)`. The other arguments are
+    the options of `suite run`. Runs that `out` already holds are not made again. `quiet` shows neither
+    progress nor the leaderboard; without `report`, `report.html` and `runs.csv` are left as they are.
+
+    A solver that cannot be loaded does not stop the others: the frame's `attrs["problems"]` says why.
+    SolverUnavailable is raised if none can. After Ctrl-C the report is written, and KeyboardInterrupt raised.
+    """
+    limits = Limits(Protocol(float(target), float(time_limit), max_iterations), memory_limit)
+    for name, count in (("seeds", seeds), ("jobs", jobs)):
+        if count is not None and count < 1:
+            raise InputError(f"The number of {name} must be at least 1, not {count}.")
+    choices, results = choose(solvers), Results(out)
+    cases = shard_of(gather(split, instances, limit), shard)
+    require_results_folder(results.folder)
+    planned: list[Job] = []
+    try:
+        with Pool() as pool, Display(quiet) as display:
+            if not all(choice.source.builtin for choice in choices):
+                display.doing("Loading the plugins")
+            entrants, problems = enter(choices, limits, pool)
+            if not entrants:
+                raise SolverUnavailable("\n\n".join(problems))
+            for problem in problems:
+                display.warn(problem)
+            planned = jobs_for(entrants, _with_references(cases, results, display), seeds, limits)
+            waiting = _waiting(planned, results, display)
+            about = {id(job.about): job.about for job in planned}.values()
+            results.declare(editions(engine_id(), [entrant.info for entrant in entrants], about))
+            problems += make_runs(waiting, results, pool, display, jobs or usable_cores(), scheduler)
+    except KeyboardInterrupt:
+        if planned:
+            conclude(results, planned, quiet, report)
+        raise
+    conclude(results, planned, quiet, report)
+    records: list[Record] = [record for job in planned if (record := results.find(job.key))]
+    frame = runs_frame(records)
+    frame.attrs["problems"] = problems
+    return frame
+
+
+def _with_references(cases: Sequence[Case], results: Results, display: Display) -> Iterable[Case]:
+    for place, case in enumerate(cases, start=1):
+        if case.reference is None:
+            display.doing(f"Finding a reference for {case.instance.name} ({place} of {len(cases)})")
+            case = replace(case, reference=results.reference(case.instance, proven_reference))
+        yield case
+
+
+def _waiting(planned: Sequence[Job], results: Results, display: Display) -> list[Job]:
+    waiting = [job for job in planned if not settles(results.find(job.key), job)]
+    for path in results.damaged:
+        display.warn(f"{path} is damaged, and is run again.")
+    if len(waiting) < len(planned):
+        display.say(
+            f"{len(planned) - len(waiting):,} of the {len(planned):,} runs are already in {results.folder}."
+        )
+    return waiting

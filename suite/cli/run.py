@@ -1,0 +1,60 @@
+"""`suite run`."""
+
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from suite.harness.protocol import MEMORY_GB, Protocol
+
+_SOLVERS = "all, paper, or a list such as greedy,./mine.py:kicks=5,greedy+exact."
+
+
+def run(
+    solvers: Annotated[str, Option(metavar="LIST", help=_SOLVERS)],
+    split: Annotated[str | None, Option(metavar="NAME,NAME", help="Splits, sweeps or streams.")] = None,
+    instances: Annotated[Path | None, Option(metavar="PATH", help="An instance file or a folder.")] = None,
+    limit: Annotated[int | None, Option(metavar="N", help="Only the first N instances of each.")] = None,
+    seeds: Annotated[int, Option(metavar="N", help="Runs per solver and instance.")] = 1,
+    jobs: Annotated[int | None, Option(metavar="N", help="Workers.  [default: one per core]")] = None,
+    target: Annotated[float, Option(metavar="F", help="A share of the reference.")] = Protocol.target,
+    time_limit: Annotated[float, Option(metavar="S", help="Seconds per run.")] = Protocol.time_limit,
+    max_iterations: Annotated[int, Option(metavar="N", help="Per pricing run.")] = Protocol.max_iterations,
+    memory_limit: Annotated[float, Option(metavar="GB", help="Memory per run.")] = MEMORY_GB,
+    out: Annotated[Path, Option(metavar="DIR", help="The results folder.")] = Path("results"),
+    scheduler: Annotated[str | None, Option(metavar="URL", help="Run on this dask cluster.")] = None,
+    shard: Annotated[str | None, Option(metavar="I/N", help="Only every Nth instance, from the Ith.")] = None,
+) -> None:
+    """Run solvers and rank them. Runs that the results folder already holds are not repeated."""
+    from suite.benchmark import run as benchmark
+    from suite.harness.entrant import SolverUnavailable
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a batch system ends a job
+    try:
+        runs = benchmark(
+            solvers,
+            split,
+            instances=instances,
+            limit=limit,
+            seeds=seeds,
+            jobs=jobs,
+            target=target,
+            time_limit=time_limit,
+            max_iterations=max_iterations,
+            memory_limit=memory_limit,
+            out=out,
+            scheduler=scheduler,
+            shard=shard,
+        )
+    except SolverUnavailable as problem:
+        print(problem, file=sys.stderr)
+        raise Exit(1) from None
+    except KeyboardInterrupt:
+        print("\nInterrupted. The finished runs are kept, and the same command carries on.", file=sys.stderr)
+        raise Exit(130) from None
+    for problem in runs.attrs["problems"]:
+        print(f"Not ranked in full: {problem.splitlines()[0].rstrip(':')} (see above).", file=sys.stderr)
+    failed = runs["status"].isin(["crashed", "invalid"]) | runs["flags"].str.contains("above-bound")
+    raise Exit(int(failed.any() or bool(runs.attrs["problems"])))

@@ -1,0 +1,134 @@
+"""The two halves of a benchmark command: making the runs that are missing, and writing up the folder."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+from suite.harness.jobs import Finished, Job
+from suite.harness.metrics import FAILURES
+from suite.harness.plan import settles
+from suite.harness.record import Record
+from suite.harness.store import Results
+from suite.harness.workers import Pool
+from suite.instances.errors import InputError
+from suite.instances.storage import write_atomically
+from suite.progress import Display
+from suite.solvers.fingerprint import digest
+
+_DERIVED = ("report.html", "runs.csv")
+_SHOWN_LINES = 20
+
+
+def require_results_folder(folder: Path) -> None:
+    """Refuses, before any work, a folder that cannot be written or whose own files would be overwritten."""
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise InputError(f"{existing} is not a writable folder; choose another --out.")
+    if not ((folder / "current").is_dir() or Results(folder).keys()):
+        for path in (folder / name for name in _DERIVED if (folder / name).exists()):
+            raise InputError(
+                f"{path} is not from `suite run`, and would be overwritten; choose another --out."
+            )
+
+
+def make_runs(
+    jobs: Sequence[Job], results: Results, pool: Pool, display: Display, cores: int, scheduler: str | None
+) -> list[str]:
+    """Makes and stores the runs. Gives the problems that kept any from being made."""
+    if not jobs:
+        return []
+    workers = None if scheduler else min(cores, len(jobs))
+    problems: dict[str, str] = {}
+    told: set[tuple[str, ...]] = set()
+
+    def still_wanted() -> Iterator[Job]:
+        for job in jobs:  # Another command may be at work in the same folder.
+            if job.entrant.info.label in problems or settles(results.find(job.key), job):
+                display.advance(job, None, workers)
+            else:
+                yield replace(job, workers=workers or 1)
+
+    if scheduler:
+        from suite.harness.cluster import run_on_cluster
+
+        display.begin(jobs, f"Waiting for the workers of {scheduler}")
+        outcomes = run_on_cluster(scheduler, jobs)
+    else:
+        display.begin(jobs, "Warming up (after an install, compiling takes a minute or so)")
+        outcomes = pool.run(still_wanted(), workers or 1)
+    with closing(outcomes):
+        for job, answer in outcomes:
+            label = job.entrant.info.label
+            if isinstance(answer, Finished):
+                _store(results, job, answer)
+                _announce(answer, display, told)
+            elif isinstance(answer, InputError):
+                raise answer
+            elif label not in problems:
+                problems[label] = f"{answer}\nRuns of {label} are missing; the same command makes them."
+                display.warn(problems[label])
+            display.advance(
+                job, answer.record.provenance.wall_seconds if isinstance(answer, Finished) else None, workers
+            )
+    return list(problems.values())
+
+
+def conclude(results: Results, planned: Sequence[Job], quiet: bool, report: bool) -> None:
+    """Prints the leaderboards that the command touched, and brings the folder's report up to date."""
+    records = results.records()
+    if not records:
+        return
+    if report:
+        _write_report(results, records)
+    if not quiet:
+        from suite.reports import print_leaderboard
+
+        boards = {(job.about.split, job.limits.protocol) for job in planned}
+        print_leaderboard(
+            [record for record in records if (record.instance.split, record.protocol) in boards]
+        )
+        if outdated := len(results.keys()) - len(results.damaged) - len(records):
+            print(f"\nLeft out as outdated, but kept on disk: {outdated:,} run{'s' * (outdated != 1)}.")
+        if report:
+            print(f"\nResults: {' and '.join(str(results.folder / name) for name in _DERIVED)}")
+
+
+def _write_report(results: Results, records: Sequence[Record]) -> None:
+    stamp = results.folder / ".reported"
+    state = digest(version("linksched"), [(record.key, record.provenance.finished) for record in records])
+    there = all(path.exists() for path in (stamp, *(results.folder / name for name in _DERIVED)))
+    if not there or stamp.read_bytes() != state.encode():
+        from suite.reports import write_report
+
+        stamp.unlink(missing_ok=True)
+        write_report([results.folder], results.folder)
+        write_atomically(stamp, state)
+
+
+def _store(results: Results, job: Job, finished: Finished) -> None:
+    try:
+        results.add(finished.record, job.instance, finished.solution, finished.output)
+    except OSError as error:
+        raise InputError(
+            f"A run could not be written to {results.folder}: {error.strerror or error}. "
+            "The runs so far are kept, and the same command carries on from them."
+        ) from None
+
+
+def _announce(finished: Finished, display: Display, told: set[tuple[str, ...]]) -> None:
+    record = finished.record
+    who = f"{record.solver.label} on {record.instance.name}, seed {record.seed}"
+    if record.status in FAILURES and (kind := (record.solver.label, record.status)) not in told:
+        told.add(kind)
+        lines = finished.output.splitlines()[-_SHOWN_LINES:]
+        printable = ("".join(filter(str.isprintable, line[:200])) for line in lines)
+        display.warn("\n    ".join([f"{who}: {record.status}. {record.reason}", *printable]))
+    if "above-bound" in record.flags:
+        display.warn(f"{who}: {record.reason}")
+    elif "new-best" in record.flags and (kind := ("new-best", record.instance.content_hash)) not in told:
+        told.add(kind)
+        best, reference = record.trace.objective[-1], record.instance.reference.objective
+        display.say(f"{who}: a new best, {best:.7g}, above the reference {reference:.7g}.")

@@ -1,0 +1,69 @@
+"""Writes a plugin to start from."""
+
+import keyword
+import re
+import sys
+from pathlib import Path
+
+from suite.instances.errors import InputError
+from suite.solvers import registry
+
+_PRICER = '''\
+from suite.solvers import Pricer, State
+
+
+class {Class}(Pricer):
+    """Greedy, on weights with a little noise."""
+
+    name = "{name}"
+    noise: float = 0.1  # a parameter: --solvers {file}:noise=0.3
+
+    def propose(self, state: State) -> list[int]:
+        weights = state.weights * (1 + self.noise * self.rng.random(len(state.weights)))
+        return self.instance.conflicts.greedy(weights)
+'''
+
+_SOLVER = '''\
+from suite.solvers import Engine, Report, Solver
+
+
+class {Class}(Solver):
+    """Column generation with noisy greedy sets. Any method that builds a Solution will do."""
+
+    name = "{name}"
+    solves_lp = True
+    rounds: int = 300  # a parameter: --solvers {file}:rounds=50
+
+    def solve(self, report: Report) -> None:
+        engine = Engine(self.instance)
+        for _ in range(self.rounds):
+            report(engine.solution())
+            weights = engine.state.weights
+            engine.step(self.instance.conflicts.greedy(weights * self.rng.uniform(1, 1.5, len(weights))))
+'''
+
+
+def new_plugin(name: str, *, open_track: bool = False) -> Path:
+    """Writes a working pricer, or open-track solver, to NAME.py. The name may begin with a folder."""
+    given = Path(name.removesuffix(".py"))
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", given.name):
+        raise InputError(
+            f"A solver's name is letters, digits, - and _, from a letter on; {given.name!r} is not."
+        )
+    if given.name in (*registry.names(), "all", "paper"):
+        raise InputError(f"The name {given.name!r} is taken; choose another.")
+    if given.name in (*sys.stdlib_module_names, "suite", "numpy", "numba", "scipy", "torch"):
+        raise InputError(f"A file {given.name}.py would hide the Python module of that name; choose another.")
+    title = "".join(word[:1].upper() + word[1:] for word in re.split("[-_]", given.name))
+    taken = keyword.iskeyword(title) or title in ("Pricer", "State", "Engine", "Report", "Solver")
+    path = given.with_name(f"{given.name}.py")
+    text = (_SOLVER if open_track else _PRICER).format(
+        Class="My" * taken + title, name=given.name, file=path.name
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise InputError(f"{path} exists already; choose another name.") from None
+    return path
