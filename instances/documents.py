@@ -76,4 +76,6 @@ def parsed(shape: type[_Shape], data: Any) -> _Shape:
         place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in fault["loc"])
         found = "" if fault["type"] == "missing" else f", but found {fault['input']!r:.60}"
         message = "Expected a JSON object" if fault["type"] == "model_type" else fault["msg"]
+        if place.endswith(".str"):
+            place, message = place.removesuffix(".str"), "An id is text or a whole number with no point"
         raise InputError(f"At {place.lstrip('.') or 'the top level'}: {message}{found}.") from None

@@ -1,4 +1,4 @@
-"""The errors that users are meant to read."""
+"""The errors that users are meant to read, and their wording."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -18,3 +18,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     close = get_close_matches(name.lower(), choices, n=1)
     hint = f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(choices)}."
     return InputError(f"Unknown {kind} {name!r}. {hint}")
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 link`, `2 links`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,6 +1,5 @@
 """The radio model: how far a node reaches and jams, and what a link carries."""
 
-import math
 from dataclasses import dataclass, fields
 from numbers import Real
 from typing import cast
@@ -63,8 +62,8 @@ class Radio:
 def _checked(name: str, value: float) -> float:
     # The ranges keep every power in the formulas above within floating point.
     low, high = {"edge_snr_db": (-100, 200), "path_loss_exponent": (0.5, 10)}.get(name, (1e-9, 1e9))
-    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
-        raise InputError(f"The radio setting {name} must be a finite number, not {value!r}.")
+    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < 1e300:
+        raise InputError(f"The radio setting {name} must be a finite number, not {value!r:.40}.")
     if not low <= value <= high:
         raise InputError(f"The radio setting {name} must be between {low:g} and {high:g}, not {value:g}.")
     return float(value)

@@ -1,7 +1,5 @@
 """What `solve` returns, and the files that it is written to."""
 
-import csv
-import io
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +8,7 @@ import numpy as np
 
 from suite.instances import Instance, write_solution
 from suite.instances.storage import write_atomically
+from suite.outputs import output_files
 
 if TYPE_CHECKING:
     from suite.solvers.clique_cg.solver import PricedSolution
@@ -46,25 +45,17 @@ class Answer:
 
     def write_frame(self, out: str | Path) -> None:
         """Writes the frame beside `out`: as a table, and with its routes as a solution file."""
+        import pandas as pd
+
+        from suite.reports.table_files import frame_csv
+
         if self.frame is None:
             raise ValueError("This answer has no frame; pass `slots` to `solve`.")
-        text = io.StringIO()
-        table = csv.writer(text)
-        table.writerow(["slot", "source", "target"])
-        for slot, links in enumerate(self.frame.slots):
-            rows = [[slot, *map(_as_text, self.instance.ends(link))] for link in links]
-            table.writerows(rows or [[slot, "", ""]])
+        rows = [
+            (slot, *ends)
+            for slot, links in enumerate(self.frame.slots)
+            for ends in [self.instance.ends(link) for link in links] or [("", "")]
+        ]
         table_path, solution_path = output_files(Path(out), frame=True)[2:]
-        write_atomically(table_path, text.getvalue())
+        write_atomically(table_path, frame_csv(pd.DataFrame(rows, columns=["slot", "source", "target"])))
         write_solution(solution_path, self.instance, self.frame.solution)
-
-
-def output_files(out: Path, frame: bool) -> list[Path]:
-    """The solution, its page, and with a frame its table and solution."""
-    endings = (".html", ".frame.csv", ".frame.json") if frame else (".html",)
-    return [out, *(out.parent / (out.stem + ending) for ending in endings)]
-
-
-def _as_text(node: str | int) -> str | int:
-    """An id that a spreadsheet would run as a formula gets an apostrophe."""
-    return f"'{node}" if isinstance(node, str) and node.startswith(tuple("=+-@\t\r")) else node

@@ -6,11 +6,26 @@ from pathlib import Path
 
 from suite.instances import InputError, NetworkOptions
 
+_SOLUTION_PAGE = b'id="drawing:solution"'
+
 
 def input_files(source: object, options: NetworkOptions | None) -> list[Path]:
     """The files that a network is read from."""
     own = [Path(source)] if isinstance(source, str | os.PathLike) else []
     return own + (options.files if options else [])
+
+
+def output_files(out: Path, frame: bool) -> list[Path]:
+    """The solution, its page, and with a frame its table and solution."""
+    endings = (".html", ".frame.csv", ".frame.json") if frame else (".html",)
+    return [out, *(out.parent / (out.stem + ending) for ending in endings)]
+
+
+def require_no_other_page(out: Path) -> None:
+    """The user names the solution only, and may not expect a page of the same name to be replaced."""
+    page = output_files(out, frame=False)[1]
+    if page.exists() and _SOLUTION_PAGE not in page.read_bytes():
+        raise InputError(f"The page would overwrite {page}, which is not a solution's; choose another --out.")
 
 
 def require_writable(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:

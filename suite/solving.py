@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from suite.answer import Answer, output_files
+from suite.answer import Answer
 from suite.instances import (
     Imported,
     InputError,
@@ -19,7 +19,7 @@ from suite.instances import (
     read_solution,
     verify,
 )
-from suite.outputs import input_files, require_writable
+from suite.outputs import input_files, output_files, require_no_other_page, require_writable
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -53,6 +53,7 @@ def solve(
         require_slots(slots)
     if out is not None:
         require_writable(output_files(Path(out), slots is not None), input_files(source, options))
+        require_no_other_page(Path(out))
     if isinstance(source, Instance) and options is not None:
         raise InputError("Options apply to files and graphs; pass `to_networkx(instance)` to change one.")
     imported = Imported(source) if isinstance(source, Instance) else load_network(source, options)

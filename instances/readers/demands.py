@@ -9,11 +9,11 @@ import numpy as np
 from suite.instances.arrays import Ints
 from suite.instances.build import Pair, node_pairs
 from suite.instances.draws import Draws
-from suite.instances.errors import InputError
+from suite.instances.errors import InputError, counted
 from suite.instances.instance import Instance, NodeId
 from suite.instances.limits import MOST_DEMANDS
 from suite.instances.readers.links import ENDS, ends
-from suite.instances.readers.network import counted, unread_note
+from suite.instances.readers.network import unread_note
 from suite.instances.readers.options import NetworkOptions
 from suite.instances.readers.tables import read_table
 from suite.instances.routability import adjacency, reachable, routable

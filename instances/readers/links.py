@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from suite.instances.build import ListedLink, Pair
-from suite.instances.errors import InputError
+from suite.instances.errors import InputError, counted
 from suite.instances.instance import NodeId
 from suite.instances.limits import MOST_LINKS
-from suite.instances.readers.network import counted, unread_note
+from suite.instances.readers.network import unread_note
 from suite.instances.readers.options import Direction
 from suite.instances.readers.records import Records
 from suite.instances.readers.tables import read_table

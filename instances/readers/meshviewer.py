@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from suite.instances.documents import GraphDocument, parsed
+from suite.instances.errors import counted
 from suite.instances.readers.graphs import node_link_network
 from suite.instances.readers.links import ENDS
-from suite.instances.readers.network import Network, counted
+from suite.instances.readers.network import Network
 
 
 def is_meshviewer(data: Any) -> bool:

@@ -33,11 +33,6 @@ class Imported:
     notes: tuple[str, ...] = ()
 
 
-def counted(count: int, noun: str) -> str:
-    """`1 link`, `2 links`."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def unread_note(names: Sequence[str], kind: str) -> list[str]:
     """A note that names the columns or attributes which were not used, if there are any."""
     return (

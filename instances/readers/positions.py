@@ -4,9 +4,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from suite.instances.arrays import Floats
-from suite.instances.errors import InputError
+from suite.instances.errors import InputError, counted
 from suite.instances.readers.columns import Column
-from suite.instances.readers.network import Network, counted
+from suite.instances.readers.network import Network
 from suite.instances.readers.options import NetworkOptions
 
 PLANE, GLOBE = ("x", "y"), ("longitude", "latitude")

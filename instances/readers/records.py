@@ -96,6 +96,8 @@ class _Attribute(Sequence[Any]):
 
 def node_id(value: Any) -> NodeId:
     """An id that a JSON file can hold: whole numbers stay numbers, and the rest is text."""
+    if isinstance(value, float) and value.is_integer():  # as pandas leaves ids in a table of floats
+        return int(value)
     if isinstance(value, str | bool) or not isinstance(value, Integral):
         return str(tuple(value) if isinstance(value, list) else value)
     return int(value)

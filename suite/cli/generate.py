@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from suite.instances.errors import InputError
+from suite.instances.errors import InputError, counted
 
 
 def generate(
@@ -29,4 +29,4 @@ def generate(
         paths = export_split(split, out, count)
     else:
         raise InputError("Give either --split, or --family with any of --nodes, --demands, --power, --seed.")
-    print(f"Wrote {len(paths)} instance file{'s' * (len(paths) != 1)} to {out}")
+    print(f"Wrote {counted(len(paths), 'instance file')} to {out}")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, echo
 from typer.core import TyperCommand
 
+from suite.instances.errors import counted
 from suite.instances.readers.options import NetworkOptions
 
 if TYPE_CHECKING:
@@ -110,8 +111,6 @@ def with_network_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def describe(instance: "Instance", notes: Iterable[str]) -> None:
     """Prints what was read."""
-    from suite.instances.readers.network import counted
-
     sizes = {"node": instance.nodes, "directed link": instance.links, "demand": instance.demands}
     say(f"{instance.name}: {', '.join(counted(len(items), noun) for noun, items in sizes.items())}")
     say(f"  The radios reach {instance.radio.reach:.6g} m and jam {instance.radio.jamming_radius:.6g} m.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from suite.cli.network import NetworkFile, describe, say, with_network_options
+from suite.instances.errors import counted
 from suite.instances.readers.options import NetworkOptions
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def solve(
 ) -> None:
     """Find routes and a schedule for one network, with a proven bound on the optimum."""
     import suite
+    from suite.outputs import output_files
 
     out = out or Path(f"{file.stem}.solution.json")
     with _progress_line() as show:
@@ -42,9 +44,6 @@ def solve(
         )
     describe(answer.instance, answer.notes)
     _summarise(answer, gap)
-
-    from suite.answer import output_files
-
     say(f"Wrote {', '.join(map(str, output_files(out, slots is not None)))}")
     if answer.interrupted:
         raise Exit(130)
@@ -82,7 +81,7 @@ def _summarise(answer: "Answer", asked: float) -> None:
     short = gap is None or gap > max(asked, TOLERANCE)
     why = " (interrupted)" if answer.interrupted else " (more than asked; raise --time-limit)" * short
     say(f"Proven gap   {_gap(solution)}{why}")
-    say(f"Schedule     {len(solution.sets)} set{'s' * (len(solution.sets) != 1)} of links")
+    say(f"Schedule     {counted(len(solution.sets), 'set')} of links")
     if frame := answer.frame:
         rate, size = frame.solution.objective, len(frame.slots)
         share = f"{rate / solution.objective:.1%} of the above" if rate else "too few slots; raise --slots"
