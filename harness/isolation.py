@@ -1,5 +1,6 @@
 """One isolated run, from the supervisor's side."""
 
+import os
 import signal
 from contextlib import suppress
 from functools import partial
@@ -9,7 +10,7 @@ from time import perf_counter
 from suite.harness import template
 from suite.harness.jobs import Check, Finished, Job
 from suite.harness.machine import provenance, used_many_cores
-from suite.harness.messages import Ended, Point, Started
+from suite.harness.messages import GO, STOP, Ended, Point, Started
 from suite.harness.processes import Exit, Server
 from suite.harness.record import Record
 from suite.harness.referee import Referee
@@ -85,11 +86,11 @@ def _follow(watch: Watch, referee: Referee, time_limit: float) -> tuple[Ended | 
             referee.judge(point)
             waiting = False
             watch.allow(time_limit + _GRACE - point.seconds - (perf_counter() - heard) * point.on_the_clock)
-            _answer(watch, b"go")
+            _answer(watch, GO)
     except (Ended, Died) as failure:
         seconds = max(time_limit + _GRACE - watch.seconds_left, 0.0) * started
         if waiting:  # Lets the solver's `finally` blocks run.
-            _answer(watch, b"stop")
+            _answer(watch, STOP)
             watch.allow(_TIDYING_UP)
             with suppress(Ended, Died):
                 watch.receive()
@@ -102,7 +103,7 @@ def _follow(watch: Watch, referee: Referee, time_limit: float) -> tuple[Ended | 
 
 def _answer(watch: Watch, word: bytes) -> None:
     with suppress(OSError):  # If it has died, the next look will tell.
-        watch.child.channel.send_bytes(word)
+        os.write(watch.child.channel.fileno(), word)
 
 
 def _ended(watch: Watch) -> Exit:

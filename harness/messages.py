@@ -2,19 +2,22 @@
 
 import errno
 import os
+import pickle
 import resource
 import threading
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from suite.harness.record import Status
-from suite.instances.arrays import Floats
 from suite.instances.errors import InputError, InvalidSolution
 from suite.instances.solution import Solution
 
+GO, STOP = b"+", b"."
+"""The answers to a Point."""
 _OUT_OF_MEMORY = (
     "bad_alloc",
     "can't allocate memory",
@@ -44,23 +47,23 @@ class Started:
     """The clock has started."""
 
 
-@dataclass(frozen=True, eq=False)
-class Claim:
-    """A solution on its way to the verifier."""
+class Claim(NamedTuple):
+    """A solution on its way to the verifier. Tuples and bytes pickle several times faster than arrays."""
 
     objective: float
     sets: list[bytes]
-    shares: Floats
-    flows: Floats
+    shares: tuple[tuple[int, ...], bytes]
+    flows: tuple[tuple[int, ...], bytes]
+    """The shape, and the float64 contents."""
 
     def solution(self, upper_bound: float | None = None) -> Solution:
         """The solution that is claimed."""
         sets = [np.frombuffer(links, np.int32) for links in self.sets]
-        return Solution(self.objective, sets, self.shares, self.flows, upper_bound)
+        shares, flows = (np.frombuffer(data).reshape(shape) for shape, data in (self.shares, self.flows))
+        return Solution(self.objective, sets, shares, flows, upper_bound)
 
 
-@dataclass(frozen=True, eq=False)
-class Point:
+class Point(NamedTuple):
     """An iteration or a report. The solver waits for the answer, which says whether to go on."""
 
     seconds: float
@@ -106,8 +109,8 @@ class Line:
         if not self.ours:
             raise RuntimeError("Solutions must be reported from the solver's own process, not a child of it.")
         with self._lock:
-            self.channel.send(point)
-            return self.channel.recv_bytes() == b"go"
+            self.channel.send_bytes(pickle.dumps(point))
+            return os.read(self.channel.fileno(), 1) == GO
 
 
 def ending_of(error: BaseException, seconds: float | None = None) -> Ended:

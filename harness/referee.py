@@ -46,7 +46,7 @@ class Referee:
     @property
     def solution(self) -> Solution | None:
         """The best verified solution."""
-        return self._best and self._best.solution(self._claimed_bound)
+        return self._best.solution(self._claimed_bound) if self._best else None
 
     @property
     def flags(self) -> list[str]:

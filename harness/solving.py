@@ -103,7 +103,8 @@ def _claim(instance: Instance, solution: Solution) -> Claim:
         raise
     except (TypeError, ValueError) as error:
         raise InvalidSolution(f"The sets, shares and flows must be arrays of numbers: {error}.") from None
-    return Claim(float(solution.objective), [links.tobytes() for links in sets], shares, flows)
+    arrays = [(array.shape, array.tobytes()) for array in (shares, flows)]
+    return Claim(float(solution.objective), [links.tobytes() for links in sets], *arrays)
 
 
 def _is_plain(links: object) -> bool:
@@ -116,7 +117,7 @@ def _bound(solution: Solution) -> float | None:
 
 
 def _number(value: object, name: str) -> float:
-    if not isinstance(value, Real) or math.isnan(value):
+    if not isinstance(value, float | Real) or math.isnan(value):
         raise InvalidSolution(f"The {name} must be a number, not {value!r:.60}.")
     return float(value)
 

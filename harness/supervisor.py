@@ -6,6 +6,7 @@ The zygote is forked before the first request arrives, so nothing below it has e
 """
 
 import faulthandler
+import gc
 import os
 import resource
 import signal
@@ -97,6 +98,7 @@ def main(owner: Connection) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     faulthandler.enable()
     _warm_up()
+    gc.freeze()
     ours, theirs = Pipe()
     zygote = os.fork()
     if zygote == 0:

@@ -81,7 +81,6 @@ def prepare(choice: Choice, warm_up: WarmUp, memory_limit: int, folder: Path, ch
     with open(os.devnull, "wb") as nowhere:
         for stream in (1, 2):
             os.dup2(nowhere.fileno(), stream)
-    gc.collect()
     gc.freeze()  # Else the first collection in each run would copy every page.
     serve(channel, stock)
 

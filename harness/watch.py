@@ -32,6 +32,7 @@ class Watch:
         self._head, self._tail, self._printed = b"", b"", 0
         self._compiling_since: float | None = None
         self._compiled = self._deadline = 0.0
+        self._looks = 0
         self._next_look = perf_counter() + _LOOK_EVERY
         self._inherited = self._resident(child.pid)
         self._handles = select.poll()
@@ -124,7 +125,8 @@ class Watch:
             # A process that it forked may hold the channel open after its death.
             if process.status() == psutil.STATUS_ZOMBIE and not self.child.channel.poll():
                 raise Died
-            family = [process, *process.children(recursive=True)]
+            self._looks += 1  # Finding its children takes a walk through all the machine's processes.
+            family = [process, *(process.children(recursive=True) if self._looks % 4 == 0 else ())]
         except psutil.Error:
             return
         # The limit on allocations misses shared mappings and child processes, and macOS ignores it.
