@@ -42,7 +42,7 @@ def setting(record: Record) -> Hashable:
 
 
 @dataclass(frozen=True, eq=False)
-class Entrant:
+class Standing:
     """One solver's runs on a board."""
 
     runs: list[Score]
@@ -77,20 +77,20 @@ class Entrant:
         """The same figure with its interval."""
         return estimate(list(self.means(metric).values()), metric.unscaled)
 
-    def differences(self, other: "Entrant", metric: Metric, solved_only: bool = False) -> list[float]:
+    def differences(self, other: "Standing", metric: Metric, solved_only: bool = False) -> list[float]:
         """This solver's means less the other's, on the instances that both ran, or that both solved."""
         ours, theirs = self.means(metric), other.means(metric)
         shared = self.solved & other.solved if solved_only else theirs
         return [mean - theirs[key] for key, mean in ours.items() if key in shared]
 
-    def ratio(self, other: "Entrant", metric: Metric, solved_only: bool = False) -> Estimate | None:
+    def ratio(self, other: "Standing", metric: Metric, solved_only: bool = False) -> Estimate | None:
         """The geometric mean of the paired ratios of shifted values; None if no instance pairs up."""
         differences = self.differences(other, metric, solved_only)
         return estimate(differences, math.exp) if differences else None
 
-    def parts(self, key: Callable[[Record], Key]) -> dict[Key, "Entrant"]:
+    def parts(self, key: Callable[[Record], Key]) -> dict[Key, "Standing"]:
         """Its runs divided, for example by machine or by a sweep's level."""
-        return {k: Entrant(runs) for k, runs in grouped(self.runs, lambda run: key(run.record)).items()}
+        return {k: Standing(runs) for k, runs in grouped(self.runs, lambda run: key(run.record)).items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,9 +115,9 @@ class Board:
         return len(self.machines) == 1
 
     @cached_property
-    def entrants(self) -> dict[str, Entrant]:
+    def standings(self) -> dict[str, Standing]:
         """The solvers by label."""
-        return dict(sorted(Entrant(self.runs).parts(lambda record: record.solver.label).items()))
+        return dict(sorted(Standing(self.runs).parts(lambda record: record.solver.label).items()))
 
     @cached_property
     def problems(self) -> dict[Problem, InstanceInfo]:
@@ -125,9 +125,9 @@ class Board:
         found = {problem(run.record): run.record.instance for run in self.runs}
         return dict(sorted(found.items(), key=lambda item: (item[1].level or (), _natural(item[1].name))))
 
-    def track(self, track: str) -> list[Entrant]:
+    def track(self, track: str) -> list[Standing]:
         """The solvers of one track."""
-        return [entrant for entrant in self.entrants.values() if entrant.solver.track == track]
+        return [standing for standing in self.standings.values() if standing.solver.track == track]
 
 
 def make_boards(

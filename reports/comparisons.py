@@ -4,7 +4,7 @@ import numpy as np
 
 from suite.harness.metrics import ITERATIONS, TIME, Metric
 from suite.instances.arrays import Floats
-from suite.reports.boards import BASELINE, Board, Entrant
+from suite.reports.boards import BASELINE, Board, Standing
 from suite.reports.charts import Axis, Chart, Series, rounded
 from suite.reports.curves import convergence
 
@@ -24,19 +24,19 @@ def board_charts(board: Board) -> list[Chart]:
 
 def profile(board: Board, metric: Metric) -> Chart:
     """The performance profile (Dolan and Moré, 2002) of the pricing track."""
-    entrants = board.track("pricing")
+    standings = board.track("pricing")
     costs = np.array(
-        [[e.means(metric)[key] if key in e.solved else np.inf for key in board.problems] for e in entrants]
+        [[e.means(metric)[key] if key in e.solved else np.inf for key in board.problems] for e in standings]
     )
     best = costs.min(axis=0)
     factors = np.sort(np.exp(costs - np.where(np.isfinite(best), best, 0)))
     end = 1.2 * factors[np.isfinite(factors)].max(initial=1.7)
     series = []
-    for entrant, own in zip(entrants, factors, strict=True):
+    for standing, own in zip(standings, factors, strict=True):
         steps = np.unique([1, *own[np.isfinite(own)], end])
         steps = steps[np.unique(np.linspace(0, len(steps) - 1, _MOST_STEPS).round().astype(int))]
         shares = 100 * np.searchsorted(own, steps * (1 + 1e-9), side="right") / len(own)
-        series.append(Series(entrant.solver.label, rounded(steps), rounded(shares)))
+        series.append(Series(standing.solver.label, rounded(steps), rounded(shares)))
     what = metric.title.split()[0].lower()
     return Chart(
         f"profile-{what}",
@@ -49,18 +49,18 @@ def profile(board: Board, metric: Metric) -> Chart:
     )
 
 
-def savings(entrant: Entrant, baseline: Entrant) -> Floats:
+def savings(standing: Standing, baseline: Standing) -> Floats:
     """The percentage of the baseline's time to target that a solver saves, on each instance of both."""
-    ours, theirs = entrant.means(TIME), baseline.means(TIME)
+    ours, theirs = standing.means(TIME), baseline.means(TIME)
     pairs = [(TIME.unscaled(ours[key]), TIME.unscaled(theirs[key])) for key in ours if key in theirs]
     return np.array([100 * (1 - own / other) for own, other in pairs if other > 0])
 
 
 def time_saved(board: Board) -> Chart:
     """A histogram for each solver of the time that it saves against the baseline."""
-    baseline, edges, series = board.entrants.get(BASELINE), np.arange(-100, 101, 10), []
-    for label, entrant in board.entrants.items():
-        if baseline and entrant is not baseline and len(saved := savings(entrant, baseline)):
+    baseline, edges, series = board.standings.get(BASELINE), np.arange(-100, 101, 10), []
+    for label, standing in board.standings.items():
+        if baseline and standing is not baseline and len(saved := savings(standing, baseline)):
             counts = np.histogram(np.maximum(saved, -100), edges)[0]
             series.append((-np.median(saved), Series(label, edges.tolist(), counts.tolist())))
     return Chart(
@@ -77,11 +77,11 @@ def time_saved(board: Board) -> Chart:
 def time_split(board: Board) -> Chart:
     """Where a pricer's time goes."""
     series = []
-    for entrant in board.track("pricing"):
-        traces = [run.record.trace for run in entrant.runs]
+    for standing in board.track("pricing"):
+        traces = [run.record.trace for run in standing.runs]
         if points := sum(len(trace.master_seconds) for trace in traces):
             parts = np.sum([(sum(t.master_seconds), sum(t.pricing_seconds)) for t in traces], axis=0)
-            series.append(Series(entrant.solver.label, [], rounded(1000 * parts / points)))
+            series.append(Series(standing.solver.label, [], rounded(1000 * parts / points)))
     return Chart(
         "time-split",
         "Time in the master and in the pricer",
@@ -96,12 +96,12 @@ def time_split(board: Board) -> Chart:
 def sweep(board: Board, metric: Metric) -> Chart:
     """A metric at each level of a sweep, with its 95% interval."""
     series = []
-    for entrant in board.entrants.values() if metric is TIME else board.track("pricing"):
-        parts = sorted(entrant.parts(lambda record: (record.instance.level or ("", 0.0))[1]).items())
+    for standing in board.standings.values() if metric is TIME else board.track("pricing"):
+        parts = sorted(standing.parts(lambda record: (record.instance.level or ("", 0.0))[1]).items())
         means = [part.aggregate(metric) for _, part in parts]
         points = [(mean.value, *(mean.interval or (mean.value, mean.value))) for mean in means]
         lines = map(rounded, zip(*points, strict=True))
-        series.append(Series(entrant.solver.label, [level for level, _ in parts], *lines))
+        series.append(Series(standing.solver.label, [level for level, _ in parts], *lines))
     varied = (board.first.instance.level or ("", 0))[0]
     label = _LEVELS.get(varied, varied)
     return Chart(

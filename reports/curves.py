@@ -20,8 +20,8 @@ _ITERATIONS, _SECONDS = Axis("Iteration"), Axis("Time (s)", log=True)
 
 def convergence(board: Board, by_time: bool) -> Chart:
     """Each solver's median share of the reference, with the middle half of its runs as a band."""
-    entrants = board.entrants.values() if by_time else board.track("pricing")
-    series = [_quartiles([run.record for run in entrant.runs], by_time) for entrant in entrants]
+    standings = board.standings.values() if by_time else board.track("pricing")
+    series = [_quartiles([run.record for run in standing.runs], by_time) for standing in standings]
     return Chart(
         f"convergence-{'time' if by_time else 'iterations'}",
         f"Convergence by {'time' if by_time else 'iteration'}",
@@ -29,7 +29,7 @@ def convergence(board: Board, by_time: bool) -> Chart:
         _SECONDS if by_time else _ITERATIONS,
         Axis("Objective (% of the reference)"),
         [line for line in series if line.x],
-        "The median run, and the middle half as a band. Each ends where it would depend on a stopped run.",
+        "The median, with the middle half of the runs as a band. Both end where too many runs were stopped.",
         [("target", 100 * board.runs[0].target)],
     )
 
@@ -87,7 +87,7 @@ def _quartiles(records: Sequence[Record], by_time: bool) -> Series:
     # known where both ends give the same answer.
     low, high = (np.quantile(v, [0.25, 0.5, 0.75], axis=0, method="inverted_cdf") for v in (least, most))
     known = np.logical_and.accumulate(low == high, axis=1)
-    shown = np.flatnonzero(known[1] & (low[1] > 0))
+    shown = np.flatnonzero(known[1] & (low[1] > 0) & (grid >= np.quantile(spans[:, 0], 0.75)))
     shown = shown[np.unique(np.linspace(0, len(shown) - 1, min(len(shown), _POINTS)).round().astype(int))]
     band = shown[known[2, shown]]
     label = records[0].solver.label

@@ -9,6 +9,11 @@ Facts = list[tuple[str, str]]
 _MOST_MACHINES = 4
 
 
+def short_name(machine: str) -> str:
+    """What stands in brackets after a machine's CPU: the hash of its host, or the name it was given."""
+    return machine.rpartition("(")[2].removesuffix(")")
+
+
 def facts(boards: Sequence[Board]) -> Facts:
     """The conditions of boards that differ at most in their split."""
     records = [run.record for board in boards for run in board.runs]
@@ -19,7 +24,7 @@ def facts(boards: Sequence[Board]) -> Facts:
     machines = []
     for machine, own in grouped(records, lambda record: record.provenance.machine).items():
         workers = count(max(record.provenance.workers for record in own), "worker")
-        machines.append(f"{machine} ({own[0].provenance.cpu}, {workers})")
+        machines.append(f"{short_name(machine)} ({own[0].provenance.cpu}, {workers})")
     if len(machines) > _MOST_MACHINES:
         machines[_MOST_MACHINES - 1 :] = [f"and {len(machines) - _MOST_MACHINES + 1} more"]
     return [
@@ -54,7 +59,7 @@ def variant(board: Board, siblings: Sequence[Board]) -> str:
 
 
 def _description(board: Board) -> tuple[str, ...]:
-    protocol, names = board.first.protocol, board.machines
+    protocol, names = board.first.protocol, [short_name(machine) for machine in board.machines]
     across = "With the published results" if PUBLISHED in names else "All machines"
     return (
         f"Machine {names[0]}" if board.timed else across,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from suite.harness.metrics import Score
-from suite.reports.facts import Facts
+from suite.reports.facts import Facts, short_name
 from suite.reports.tables import MISSING, Cell, Column, Row, Table, number_cell
 
 
@@ -27,7 +27,7 @@ def runs_table(runs: Sequence[Score], timed: bool) -> Table:
     for run in sorted(runs, key=order):
         record, iterations = run.record, run.iterations_to_target
         cells = [
-            Cell(record.solver.label, detail="" if timed else record.provenance.machine),
+            Cell(record.solver.label, detail="" if timed else short_name(record.provenance.machine)),
             Cell(str(record.seed), record.seed),
             Cell(run.status, detail=record.reason),
             number_cell(run.time_to_target),

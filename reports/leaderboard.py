@@ -4,7 +4,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from suite.harness.metrics import FAILURES, ITERATIONS, TIME, Metric
-from suite.reports.boards import BASELINE, PUBLISHED, Board, Entrant, grouped
+from suite.reports.boards import BASELINE, PUBLISHED, Board, Standing, grouped
+from suite.reports.facts import short_name
 from suite.reports.ranking import Ranking
 from suite.reports.tables import MISSING, Cell, Column, Row, Table, count, estimate_cell, number
 
@@ -14,25 +15,25 @@ Field = tuple[Column, list[Cell]]
 
 def leaderboard(ranking: Ranking) -> Table:
     """The ranked table of one track."""
-    board, entrants, ranks = ranking.board, ranking.entrants, ranking.ranks
+    board, standings, ranks = ranking.board, ranking.standings, ranking.ranks
     fields: list[Field] = [
-        (Column("Rank"), [Cell(str(ranks[e]), ranks[e]) if e in ranks else MISSING for e in entrants]),
-        (Column("Solver", numeric=False), [_solver(ranking, entrant) for entrant in entrants]),
-        (Column("Reached", "%", more_is_better=True), [_reached(entrant) for entrant in entrants]),
+        (Column("Rank"), [Cell(str(ranks[e]), ranks[e]) if e in ranks else MISSING for e in standings]),
+        (Column("Solver", numeric=False), [_solver(ranking, standing) for standing in standings]),
+        (Column("Reached", "%", more_is_better=True), [_reached(standing) for standing in standings]),
         *(_scores(ranking, metric) for metric in ranking.metrics),
         *([] if board.timed else _times_apart(ranking)),
     ]
-    if baseline := board.entrants.get(BASELINE):
+    if baseline := board.standings.get(BASELINE):
         for metric in (m for m in ranking.metrics if m in (TIME, ITERATIONS)):
             fields += _ratios(ranking, metric, baseline)
-    if len(entrants) > 1:
+    if len(standings) > 1:
         level = ranking.level_with(ranking.metrics[0])
-        cells = [Cell(_places(ranking, level[entrant])) for entrant in entrants]
+        cells = [_places(ranking, standing, level[standing]) for standing in standings]
         fields.append((Column("Level with", numeric=False), cells))
     columns, cells_by_column = zip(*fields, strict=True)
     rows = [
-        Row(cells, entrant.solver.label, partial=entrant not in ranks)
-        for entrant, *cells in zip(entrants, *cells_by_column, strict=True)
+        Row(cells, standing.solver.label, partial=standing not in ranks)
+        for standing, *cells in zip(standings, *cells_by_column, strict=True)
     ]
     title = f"{ranking.track.capitalize()} track, ranked by {ranking.metrics[0].title.lower()}"
     return Table(ranking.track, title, columns, rows, _verdict(ranking))
@@ -42,9 +43,9 @@ def paired_tests(ranking: Ranking) -> Table:
     """For every metric, the solvers that each solver cannot be told apart from."""
     levels = [ranking.level_with(metric) for metric in ranking.metrics]
     rows = []
-    for entrant in ranking.entrants:
-        names = [", ".join(other.solver.label for other in level[entrant]) or "-" for level in levels]
-        rows.append(Row([Cell(text) for text in (entrant.solver.label, *names)], entrant.solver.label))
+    for standing in ranking.standings:
+        names = [", ".join(other.solver.label for other in level[standing]) or "-" for level in levels]
+        rows.append(Row([Cell(text) for text in (standing.solver.label, *names)], standing.solver.label))
     return Table(
         f"{ranking.track}-ties",
         f"{ranking.track.capitalize()} track: who cannot be told apart from whom",
@@ -77,11 +78,11 @@ def incidents(board: Board) -> Table:
     return Table("incidents", "Failed, missed and flagged runs", columns, rows, note)
 
 
-def _solver(ranking: Ranking, entrant: Entrant) -> Cell:
-    solver, ran = entrant.solver, len(entrant.by_problem)
-    failed = sum(run.status in FAILURES for run in entrant.runs)
-    exact_calls = sum(run.record.exact_calls for run in entrant.runs) / len(entrant.runs)
-    flags = {flag for run in entrant.runs for flag in run.record.flags}
+def _solver(ranking: Ranking, standing: Standing) -> Cell:
+    solver, ran = standing.solver, len(standing.by_problem)
+    failed = sum(run.status in FAILURES for run in standing.runs)
+    exact_calls = sum(run.record.exact_calls for run in standing.runs) / len(standing.runs)
+    flags = {flag for run in standing.runs for flag in run.record.flags}
     tags = {
         "learned": solver.learned,
         "own LP": solver.solves_lp,
@@ -92,55 +93,60 @@ def _solver(ranking: Ranking, entrant: Entrant) -> Cell:
     return Cell(solver.label, detail=", ".join(tag for tag, applies in tags.items() if applies))
 
 
-def _reached(entrant: Entrant) -> Cell:
-    hits, runs = sum(run.reached for run in entrant.runs), len(entrant.runs)
+def _reached(standing: Standing) -> Cell:
+    hits, runs = sum(run.reached for run in standing.runs), len(standing.runs)
     return Cell(str(100 * hits // runs), 100 * hits / runs, detail=f"{hits}/{runs}")
 
 
 def _scores(ranking: Ranking, metric: Metric) -> Field:
-    found = {entrant: entrant.aggregate(metric) for entrant in ranking.entrants}
-    ranked = [found[entrant].value for entrant in ranking.ranks]
+    found = {standing: standing.aggregate(metric) for standing in ranking.standings}
+    ranked = [found[standing].value for standing in ranking.ranks]
     best = (min if metric.shift else max)(ranked) if len(set(ranked)) > 1 else None
     cells = [estimate_cell(mean, best=mean.value == best) for mean in found.values()]
     return Column(metric.title, metric.unit, more_is_better=not metric.shift), cells
 
 
 def _times_apart(ranking: Ranking) -> list[Field]:
-    parts = [entrant.parts(lambda record: record.provenance.machine) for entrant in ranking.entrants]
+    parts = [standing.parts(lambda record: record.provenance.machine) for standing in ranking.standings]
     times = [{machine: part.aggregate(TIME) for machine, part in own.items()} for own in parts]
     if len(ranking.board.machines) > _MOST_MACHINE_COLUMNS:
         spans = [sorted(time.value for time in own.values()) for own in times]
         cells = [Cell(f"{number(s[0])} to {number(s[-1])}", detail=count(len(s), "machine")) for s in spans]
-        return [(Column("Time, by machine", TIME.unit), cells)]
+        return [(Column("Time by machine", TIME.unit), cells)]
     return [
         (
-            Column(f"Time, {machine}", TIME.unit),
+            Column(f"Time on {short_name(machine)}", TIME.unit),
             [estimate_cell(own.get(machine)) for own in times],
         )
         for machine in ranking.board.machines
     ]
 
 
-def _ratios(ranking: Ranking, metric: Metric, baseline: Entrant) -> list[Field]:
+def _ratios(ranking: Ranking, metric: Metric, baseline: Standing) -> list[Field]:
     title, minor = f"{metric.title.split()[0]} ÷ {BASELINE}", metric is not ranking.metrics[0]
-    penalised = [estimate_cell(entrant.ratio(baseline, metric)) for entrant in ranking.entrants]
-    both = [entrant.ratio(baseline, metric, solved_only=True) for entrant in ranking.entrants]
+    penalised = [estimate_cell(standing.ratio(baseline, metric)) for standing in ranking.standings]
+    both = [standing.ratio(baseline, metric, solved_only=True) for standing in ranking.standings]
     solved = [replace(estimate_cell(r), detail=f"on {r.count}") if r else MISSING for r in both]
+    if baseline in ranking.standings:
+        place = ranking.standings.index(baseline)
+        penalised[place] = solved[place] = Cell("1", 1)
     return [(Column(title, minor=minor), penalised), (Column(title, "both solved", minor=True), solved)]
 
 
-def _places(ranking: Ranking, others: list[Entrant]) -> str:
-    ranks = sorted({ranking.ranks[other] for other in others if other in ranking.ranks})
+def _places(ranking: Ranking, own: Standing, others: list[Standing]) -> Cell:
+    if not others:
+        return MISSING
+    ranks = sorted({ranking.ranks[other] for other in (own, *others) if other in ranking.ranks})
     stretches = [[rank for _, rank in part] for _, part in groupby(enumerate(ranks), lambda p: p[1] - p[0])]
     places = [f"#{s[0]}" if len(s) == 1 else f"#{s[0]}\N{EN DASH}{s[-1]}" for s in stretches]
-    return ", ".join(places + ["unranked"] * any(other not in ranking.ranks for other in others)) or "-"
+    return Cell(", ".join(places + ["unranked"] * any(other not in ranking.ranks for other in others)))
 
 
 def _verdict(ranking: Ranking) -> str:
     ranked = list(ranking.ranks)
     if len(ranked) < 2:
         return ""
-    if not any(run.reached for entrant in ranked for run in entrant.runs):
+    if not any(run.reached for standing in ranked for run in standing.runs):
         return "No run reached the target."
     first, instances = ranked[0].solver.label, count(ranking.instances, "instance")
     level = [e.solver.label for e in ranking.level_with(ranking.metrics[0])[ranked[0]] if e in ranking.ranks]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from suite.harness.metrics import ITERATIONS, OBJECTIVE, TIME, TIME_TO_1_PERCENT
-from suite.reports.boards import Board, Entrant, grouped
+from suite.reports.boards import Board, Standing, grouped
+from suite.reports.facts import short_name
 from suite.reports.ranking import Ranking
 from suite.reports.tables import MISSING, Cell, Column, Row, Table, number
 
@@ -21,11 +22,11 @@ def overview(boards: Sequence[Board], track: str) -> Table | None:
     if not splits:
         return None
     ordered = []
-    for label in sorted({entrant.solver.label for split in splits for entrant in split.entrants}):
-        entrants = [split.board.entrants.get(label) for split in splits]
-        ranks = [split.ranks[e] for split, e in zip(splits, entrants, strict=True) if e and e in split.ranks]
+    for label in sorted({standing.solver.label for split in splits for standing in split.standings}):
+        standings = [split.board.standings.get(label) for split in splits]
+        ranks = [split.ranks[e] for split, e in zip(splits, standings, strict=True) if e and e in split.ranks]
         partial, mean = len(ranks) < len(splits), fmean(ranks or [0])
-        cells = [_cell(split, e) if e else MISSING for split, e in zip(splits, entrants, strict=True)]
+        cells = [_cell(split, e) if e else MISSING for split, e in zip(splits, standings, strict=True)]
         row = Row([MISSING if partial else Cell(f"{mean:.1f}", mean), Cell(label), *cells], label, partial)
         ordered.append(((-len(ranks), mean), row))
     metric, timed = splits[0].metrics[0], boards[0].timed
@@ -45,18 +46,18 @@ def overview(boards: Sequence[Board], track: str) -> Table | None:
     )
 
 
-def _cell(split: Ranking, entrant: Entrant) -> Cell:
+def _cell(split: Ranking, standing: Standing) -> Cell:
     metric = split.metrics[0]
-    value, rank = entrant.mean(metric), split.ranks.get(entrant)
+    value, rank = standing.mean(metric), split.ranks.get(standing)
     if rank is None:
-        return Cell(number(value), detail=f"ran {len(entrant.by_problem)} of {split.instances}")
+        return Cell(number(value), detail=f"ran {len(standing.by_problem)} of {split.instances}")
     if not split.board.timed:
-        parts = entrant.parts(lambda record: record.provenance.machine)
+        parts = standing.parts(lambda record: short_name(record.provenance.machine))
         detail = "; ".join(f"{number(part.mean(TIME))} s {name}" for name, part in list(parts.items())[:2])
     elif split.track == "open":
-        detail = f"{number(entrant.mean(TIME_TO_1_PERCENT))} s"
+        detail = f"{number(standing.mean(TIME_TO_1_PERCENT))} s"
     else:
-        detail = f"{entrant.mean(ITERATIONS):.0f} it, {entrant.mean(OBJECTIVE):.0f}%"
+        detail = f"{standing.mean(ITERATIONS):.0f} it, {standing.mean(OBJECTIVE):.0f}%"
     shift, contested = metric.shift or 0, len(split.ranks) > 1
-    nearness = (split.entrants[0].mean(metric) + shift) / (value + shift)
+    nearness = (split.standings[0].mean(metric) + shift) / (value + shift)
     return Cell(number(value), value, detail=detail, best=rank == 1 and contested, shade=nearness * contested)

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from suite.harness.metrics import ITERATIONS, OBJECTIVE, TIME, TIME_TO_1_PERCENT, Metric
 from suite.harness.statistics import LEVEL, holm, paired_p_value
-from suite.reports.boards import Board, Entrant
+from suite.reports.boards import Board, Standing
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,35 +24,35 @@ class Ranking:
         return (TIME, ITERATIONS, OBJECTIVE) if self.board.timed else (ITERATIONS, OBJECTIVE)
 
     @cached_property
-    def entrants(self) -> list[Entrant]:
+    def standings(self) -> list[Standing]:
         """The best first. A solver that lacks instances comes after all that lack fewer."""
         return sorted(self.board.track(self.track), key=self._merit)
 
     @cached_property
     def instances(self) -> int:
         """How many instances any solver of this track ran."""
-        return len({key for entrant in self.board.track(self.track) for key in entrant.by_problem})
+        return len({key for standing in self.board.track(self.track) for key in standing.by_problem})
 
     @cached_property
-    def ranks(self) -> dict[Entrant, int]:
+    def ranks(self) -> dict[Standing, int]:
         """The places of those that ran every instance. Equal scores share a place."""
-        merits = {e: self._merit(e) for e in self.entrants if len(e.by_problem) == self.instances}
+        merits = {e: self._merit(e) for e in self.standings if len(e.by_problem) == self.instances}
         return {e: 1 + sum(other < own for other in merits.values()) for e, own in merits.items()}
 
-    def level_with(self, metric: Metric) -> dict[Entrant, list[Entrant]]:
+    def level_with(self, metric: Metric) -> dict[Standing, list[Standing]]:
         """For each solver, those it cannot be told apart from, with Holm's correction over all pairs."""
-        pairs = list(combinations(self.entrants, 2))
+        pairs = list(combinations(self.standings, 2))
         p_values = holm([paired_p_value(one.differences(other, metric)) for one, other in pairs])
-        level: dict[Entrant, list[Entrant]] = {entrant: [] for entrant in self.entrants}
+        level: dict[Standing, list[Standing]] = {standing: [] for standing in self.standings}
         for (one, other), p_value in zip(pairs, p_values, strict=True):
             if p_value > LEVEL:
                 level[one].append(other)
                 level[other].append(one)
         return level
 
-    def _merit(self, entrant: Entrant) -> tuple[float, ...]:
-        means = [entrant.mean(m) * (1 if m.shift else -1) for m in self.metrics]
-        return -len(entrant.by_problem), *(round(mean, 9) for mean in means)
+    def _merit(self, standing: Standing) -> tuple[float, ...]:
+        means = [standing.mean(m) * (1 if m.shift else -1) for m in self.metrics]
+        return -len(standing.by_problem), *(round(mean, 9) for mean in means)
 
 
 def rankings(board: Board) -> list[Ranking]:

@@ -13,6 +13,8 @@ from suite.reports.report_page import DRAWINGS, make_views, overviews, report_pa
 from suite.reports.sources import read_folders
 from suite.reports.table_files import frame_csv, write_table
 
+_MARKS = {"report.html": b'"generator" content="linksched"', "runs.csv": b"solver,split,instance,seed,"}
+
 
 @dataclass(frozen=True)
 class Report:
@@ -39,6 +41,11 @@ def write_report(
     published ones. At most `drawings` networks are drawn.
     """
     out = Path(out)
+    for name, mark in _MARKS.items():
+        if (out / name).exists() and mark not in (out / name).read_bytes()[:1000]:
+            raise InputError(
+                f"{out / name} is not from linksched, and would be overwritten; choose another --out."
+            )
     sources = read_folders(folders) if folders else read_published()
     if not sources.records:
         raise InputError("This installation has no published results. Give a folder that `suite run` wrote.")

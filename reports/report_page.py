@@ -56,7 +56,7 @@ def make_views(boards: Sequence[Board]) -> list[View]:
                 facts=facts([board]),
                 cautions=cautions(board),
                 leaderboards=[leaderboard(ranking) for ranking in tracks],
-                tests=[paired_tests(ranking) for ranking in tracks if len(ranking.entrants) > 1],
+                tests=[paired_tests(ranking) for ranking in tracks if len(ranking.standings) > 1],
                 incidents=incidents(board),
                 charts=board_charts(board),
             )
@@ -75,7 +75,7 @@ def overviews(boards: Sequence[Board]) -> list[tuple[Facts, list[Table]]]:
 
 def solver_styles(boards: Sequence[Board]) -> dict[str, Style]:
     """One look per solver, for all boards."""
-    return styles(label for board in boards for label in board.entrants)
+    return styles(label for board in boards for label in board.standings)
 
 
 def report_page(views: Sequence[View], sources: Sources, most_drawings: int) -> str:

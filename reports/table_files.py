@@ -53,7 +53,9 @@ def _frame(table: Table) -> pd.DataFrame:
         if any(cell.interval for cell in cells):
             for end, name in enumerate(("low", "high")):
                 fields[f"{heading} {name}"] = [cell.interval and cell.interval[end] for cell in cells]
-        elif any(cell.detail for cell in cells):
+        if any(cell.deviation is not None for cell in cells):
+            fields[f"{heading} deviation"] = [cell.deviation for cell in cells]
+        if any(cell.detail and not cell.interval for cell in cells):
             fields[f"{heading} note"] = [cell.detail for cell in cells]
     return pd.DataFrame(fields, dtype=object)
 

@@ -16,7 +16,8 @@ class Cell:
     interval: tuple[float, float] | None = None
     detail: str = ""
     """A second line in small print."""
-    link: str = ""
+    deviation: float | None = None
+    """The standard deviation, if the text gives one."""
     best: bool = False
     shade: float | None = None
     """From 0 to 1: how strongly a page tints it."""
@@ -34,6 +35,11 @@ class Column:
     """Left out of a terminal that is too narrow for it."""
 
     @property
+    def lines(self) -> list[str]:
+        """The title, broken after its first word to keep the column narrow."""
+        return self.title.split(" ", 1)
+
+    @property
     def heading(self) -> str:
         """The title with its unit."""
         return f"{self.title} ({self.unit})" if self.unit else self.title
@@ -48,6 +54,8 @@ class Row:
     """Whose line it is, for its colour and for hiding it."""
     partial: bool = False
     """It lacks instances, so it stays below the others in any order."""
+    quiet: bool = False
+    """It is there for comparison, and a page shows it more faintly."""
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def print_boards(boards: Sequence[Board]) -> None:
         for caution in cautions(board):
             console.print(Text(caution, "yellow"))
         for ranking in rankings(board):
-            print_table(leaderboard(ranking))
+            _print_table(leaderboard(ranking))
         rows = [[cell.text for cell in row.cells] for row in incidents(board).rows]
         failures = [row for row in rows if row[1].startswith(FAILURES)]
         for solver, status, runs, reason, where in failures[:_MOST_FAILURES]:
@@ -44,8 +44,17 @@ def print_boards(boards: Sequence[Board]) -> None:
             console.print(f"The report lists {count(len(failures) - _MOST_FAILURES, 'more failure')}.")
 
 
-def print_table(table: Table) -> None:
-    """Prints a table with as much of its small print and minor columns as fits."""
+def print_claims(claims: Table) -> None:
+    """Prints each claim's verdict, with the evidence below it."""
+    console, shown = _console(), RichTable(box=None, show_header=False, pad_edge=False)
+    shown.add_column(no_wrap=True)
+    for claim, verdict, evidence in (row.cells for row in claims.rows):
+        shown.add_row(Text(verdict.text, "bold"), Text.assemble(claim.text, "\n", (evidence.text, "dim")))
+    console.print(Text.assemble("\n", (claims.title, "bold")), Text(claims.note), shown, sep="\n")
+
+
+def _print_table(table: Table) -> None:
+    # With as much of its small print and minor columns as fits.
     console = _console()
     unlimited = console.options.update_width(10_000)
     for details, minor in ((True, True), (True, False), (False, False)):
@@ -61,8 +70,7 @@ def _rich(table: Table, details: bool, minor: bool) -> RichTable:
     kept = [k for k, column in enumerate(table.columns) if minor or not column.minor]
     shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for column in (table.columns[k] for k in kept):
-        words = _visible(column.title).split(" ", 1) + [f"({column.unit})"] * bool(column.unit)
-        heading = Text("\n".join(words))
+        heading = Text("\n".join(map(_visible, column.lines + [f"({column.unit})"] * bool(column.unit))))
         shown.add_column(heading, justify="right" if column.numeric else "left", overflow="fold")
     for row in table.rows:
         texts = []

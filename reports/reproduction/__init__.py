@@ -1,0 +1,1 @@
+"""Our runs of the paper's experiments, beside what it prints and claims."""

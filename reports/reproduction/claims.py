@@ -1,0 +1,117 @@
+"""The paper's claims, each put to a test on our runs."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean, median
+
+from suite.harness.metrics import ITERATIONS, OBJECTIVE, TIME, Metric
+from suite.instances.splits import SPLIT_RECIPES
+from suite.reports.boards import BASELINE, Board, grouped
+from suite.reports.comparisons import savings
+from suite.reports.reproduction import printed
+from suite.reports.reproduction.experiments import MODELS, Experiments
+from suite.reports.reproduction.verdicts import NOT_RUN, Finding, all_of, at_least, below_zero, mostly
+from suite.reports.tables import Cell, Column, Row, Table, number
+
+MARGIN = 1.16
+"""The paper's "within 16%". We also read its "almost on the same level" as this."""
+HEURISTICS = ("random", "greedy", "mrc")
+
+
+def claims(experiments: Experiments) -> Table:
+    """A row per claim: where the paper makes it, the verdict under our set-up, and the evidence."""
+    every, large = experiments.boards(SPLIT_RECIPES), experiments.boards(["random-large", "grid-large"])
+    random_large = [board.standings for board in experiments.boards(["random-large"])]
+    saved = [share for own in random_large for share in savings(own["rl"], own[BASELINE])]
+    solved = [key in board.standings["rl"].solved for board in every for key in board.problems]
+    sizes, powers = _levels(experiments, "size-sweep"), _levels(experiments, "power-sweep")
+    findings = {
+        ("Abstract", "RL gets within 10% of the optimum on most instances."): mostly(solved),
+        ("Section IV-A", "MWIS needs fewer iterations than Random, Greedy and MRC."): all_of(
+            {f"against {other}": _fewer(every, BASELINE, other, ITERATIONS) for other in HEURISTICS}
+        ),
+        ("Section IV-B", "Over all splits, RL takes less time than MWIS."): _fewer(
+            every, "rl", BASELINE, TIME
+        ),
+        ("Section IV-B", "On large instances, RL takes less time than MWIS."): _fewer(
+            large, "rl", BASELINE, TIME
+        ),
+        ("Section IV-B", "On random-large, most of RL's time savings are between 15% and 37%."): mostly(
+            [15 <= share <= 37 for share in saved]
+        ),
+        ("Section IV-C", "On large instances, RL needs fewer iterations than MWIS."): _fewer(
+            large, "rl", BASELINE, ITERATIONS
+        ),
+        ("Section IV-C", "On large instances, RL's iterations vary less than those of MWIS."): _steadier(
+            large
+        ),
+        ("Section IV-D", "RL has the best objective after 60 iterations in most scenarios."): at_least(
+            2, {split: _best_objective(experiments.boards([split])) for split in printed.OBJECTIVES}
+        ),
+        (
+            "Section IV-E",
+            "On 200 nodes, a model trained on 50 needs at most 16% more iterations than the large one.",
+        ): (_fewer(sizes.get(200, []), MODELS["medium"], MODELS["large"], ITERATIONS, MARGIN)),
+        (
+            "Section IV-E",
+            "Trained at 1 mW, RL needs at most 16% more iterations than MWIS at each power.",
+        ): all_of(
+            {
+                f"{mw:g} mW": _fewer(own, MODELS["medium"], BASELINE, ITERATIONS, MARGIN)
+                for mw, own in powers.items()
+            }
+        ),
+    }
+    rows = [
+        Row([Cell(claim, detail=section), Cell(found.verdict, best=True), Cell(found.evidence)])
+        for (section, claim), found in findings.items()
+    ]
+    note = (
+        "Verdicts hold for our set-up only. Each comes from paired tests over instances at 5%, with misses at "
+        "the full budget: supported if the claim is shown, not supported if its opposite is."
+    )
+    columns = [Column(title, numeric=False) for title in ("Claim", "Verdict", "Evidence")]
+    return Table("claims", "The paper's claims", columns, rows, note)
+
+
+def _levels(experiments: Experiments, sweep: str) -> dict[float, list[Board]]:
+    runs = [run for board in experiments.boards([sweep]) for run in board.runs]
+    levels = grouped(runs, lambda run: (run.record.instance.level or ("", 0.0))[1])
+    return {level: [Board(levels[level])] for level in sorted(levels)}
+
+
+def _differences(boards: Sequence[Board], one: str, other: str, metric: Metric) -> list[float]:
+    return [d for board in boards for d in board.standings[one].differences(board.standings[other], metric)]
+
+
+def _fewer(boards: Sequence[Board], one: str, other: str, metric: Metric, factor: float = 1) -> Finding:
+    logs = _differences(boards, one, other, metric)
+    figures = f"ratio {math.exp(fmean(logs or [0])):.2f}"
+    return below_zero([log - math.log(factor) for log in logs], figures)
+
+
+def _steadier(boards: Sequence[Board]) -> Finding:
+    def distances(label: str) -> list[float]:
+        found = []
+        for board in boards:
+            means = board.standings[label].means(ITERATIONS)
+            counts = [ITERATIONS.unscaled(means[key]) for key in board.problems]
+            found += [abs(amount - median(counts)) for amount in counts]
+        return found
+
+    ours, theirs = distances("rl"), distances(BASELINE)
+    if not ours:
+        return NOT_RUN
+    figures = f"mean distance from the median {number(fmean(ours))} against {number(fmean(theirs))}"
+    return below_zero([own - other for own, other in zip(ours, theirs, strict=True)], figures)
+
+
+def _best_objective(boards: Sequence[Board]) -> Finding:
+    if not boards:
+        return NOT_RUN
+    leads = {other: _differences(boards, other, "rl", OBJECTIVE) for other in (BASELINE, *HEURISTICS)}
+    parts = {
+        other: below_zero(lead, f"{-fmean(lead):+.1f} points against {other}")
+        for other, lead in leads.items()
+    }
+    return Finding(all_of(parts).verdict, parts[max(leads, key=lambda other: sum(leads[other]))].evidence)

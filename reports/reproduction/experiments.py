@@ -1,0 +1,35 @@
+"""The runs that a reproduction reads."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from suite.reports.boards import Board, grouped, problem
+
+MODELS = {size: f"rl:model={size}" for size in ("small", "medium", "large")}
+"""The solvers of Figure 4a, by the size of the random networks that they were trained on."""
+
+
+@dataclass(frozen=True)
+class Experiments:
+    """A board for each split that has runs, by name without its version."""
+
+    standard: dict[str, Board]
+    """The seven splits and the two sweeps, under the default protocol."""
+    converged: dict[str, Board]
+    """The seven splits, with runs that went on past the usual target."""
+
+    def boards(self, splits: Iterable[str]) -> list[Board]:
+        """Those of these splits that were run under the default protocol."""
+        return [self.standard[split] for split in splits if split in self.standard]
+
+
+def complete(boards: Sequence[Board], solvers: Collection[str]) -> dict[str, Board]:
+    """The runs of these solvers, on the instances that all of them ran. Of several machines, the busiest."""
+    kept = []
+    for board in (board for board in boards if board.timed):
+        runs = [run for run in board.runs if run.record.solver.label in solvers]
+        instances = grouped(runs, lambda run: problem(run.record)).values()
+        runs = [run for own in instances if len(Board(own).standings) == len(solvers) for run in own]
+        kept += [Board(runs)] if runs else []
+    kept.sort(key=lambda board: len(board.runs))
+    return {board.first.instance.split.partition("@")[0]: board for board in kept}

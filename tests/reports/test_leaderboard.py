@@ -1,0 +1,110 @@
+import pytest
+
+from suite.harness.metrics import TIME
+from suite.harness.protocol import Protocol
+from suite.reports import print_leaderboard
+from suite.reports.boards import make_boards
+from suite.reports.comparisons import board_charts
+from suite.reports.facts import cautions, variant
+from suite.reports.leaderboard import incidents, leaderboard
+from suite.reports.overview import overview
+from suite.reports.ranking import Ranking
+from suite.reports.tables import number
+
+
+def column(table, heading):
+    place = [column.heading for column in table.columns].index(heading)
+    return [row.cells[place].text for row in table.rows]
+
+
+def pricing(records):
+    return Ranking(make_boards(records)[0], "pricing")
+
+
+def test_rank_is_by_time_and_not_by_iterations(record):
+    table = leaderboard(pricing([record("replay", hit=1, step=5), record("quick", hit=9)]))
+    assert column(table, "Solver") == ["quick", "replay"]
+
+
+def test_solver_that_lacks_an_instance_has_no_rank_and_comes_last(record):
+    table = leaderboard(pricing([record("picky", 0, hit=0), *(record("slow", k, hit=None) for k in (0, 1))]))
+    assert (column(table, "Solver"), column(table, "Rank")) == (["slow", "picky"], ["1", "-"])
+    assert table.rows[1].cells[1].detail == "ran 1 of 2 instances"
+
+
+def test_equal_scores_share_a_rank(record):
+    assert column(leaderboard(pricing([record("a"), record("b"), record("c", hit=9)])), "Rank") == list("113")
+
+
+@pytest.mark.parametrize(("solvers", "instances", "apart"), [(2, 5, 0), (2, 6, 1), (3, 6, 0), (3, 7, 1)])
+def test_more_solvers_need_more_instances_to_be_told_apart(record, solvers, instances, apart):
+    # One sign on n instances gives p = 2 / 2^n, and three pairs triple it.
+    ranking = pricing([record(f"s{s}", k, hit=1 + s) for s in range(solvers) for k in range(instances)])
+    assert all(bool(others) != apart for others in ranking.level_with(TIME).values())
+    assert ("cannot be told apart" in leaderboard(ranking).note) != apart
+
+
+@pytest.mark.parametrize(
+    ("other", "name"),
+    [
+        ({"protocol": Protocol(target=0.8)}, "target 80%"),
+        ({"protocol": Protocol(time_limit=5)}, "5 s"),
+        ({"protocol": Protocol(max_iterations=70)}, "70 iterations"),
+        ({"engine": "e2"}, "engine e2"),
+        ({"split": "random-small@2"}, ""),
+    ],
+)
+def test_other_conditions_are_another_board(record, other, name):
+    boards = make_boards([record(), record(**other)])
+    assert [len(board.runs) for board in boards] == [1, 1]
+    assert name in [variant(board, boards) for board in boards]
+
+
+def test_across_machines_iterations_rank_and_times_stand_apart(record):
+    records = [record("mwis", hit=9, machine="fast (A)"), record("mine", hit=4, step=9, machine="slow (B)")]
+    together, *apart = make_boards(records)
+    assert [list(board.standings) for board in apart] == [["mwis"], ["mine"]]
+    table = leaderboard(Ranking(together, "pricing"))
+    assert column(table, "Solver") == ["mine", "mwis"]
+    assert (column(table, "Time on A (s)"), column(table, "Time on B (s)")) == (["-", "1.00"], ["45.0", "-"])
+    assert not {"Time to target", "Time ÷ mwis"} & {column.title for column in table.columns}
+    assert not [chart for chart in board_charts(together) if "time" in chart.name]
+
+
+def test_runs_with_another_reference_are_not_paired(record):
+    (board,) = make_boards([record("a"), record("mwis", reference=9.5)])
+    assert board.standings["a"].ratio(board.standings["mwis"], TIME) is None
+    assert "different references" in cautions(board)[0]
+
+
+def test_open_track_is_ranked_apart_and_paired_with_mwis(record):
+    (board,) = make_boards([record("mwis", hit=0, step=0.39), record("open", hit=0, step=0.09, track="open")])
+    table = leaderboard(Ranking(board, "open"))
+    assert (column(table, "Solver"), column(table, "Time ÷ mwis")) == (["open"], ["0.250"])
+
+
+def test_failures_are_listed_with_their_reason(record, capsys):
+    records = [record("bad", k, status="invalid", reason="Links conflict.\x1b[2J") for k in (0, 1)]
+    records += [record("[red]ok", 0), record("[red]ok", 1, flags=["multi-core"])]
+    table = incidents(make_boards(records)[0])
+    assert (column(table, "Status"), column(table, "Runs")) == (
+        ["invalid", "reached, multi-core"],
+        ["2", "1"],
+    )
+    print_leaderboard(records)
+    printed = capsys.readouterr().out
+    assert "bad: 2 invalid (net-0, net-1). Links conflict." in printed
+    assert "[red]ok" in printed
+    assert "\x1b" not in printed
+
+
+def test_overview_orders_by_mean_rank_and_puts_a_solver_that_skipped_a_split_last(record):
+    hits = {"x": {"a": 2, "b": 3, "c": 1}, "y": {"a": 2, "b": 3}}
+    records = [record(name, hit=hit, split=split) for split in hits for name, hit in hits[split].items()]
+    table = overview(make_boards(records), "pricing")
+    assert (column(table, "Solver"), column(table, "Mean rank")) == (list("abc"), ["1.5", "2.5", "-"])
+
+
+def test_numbers_have_three_digits_and_no_exponent():
+    shown = [number(value) for value in (0, 0.00123, 0.5, 0.99996, 9.999, 120, 12345.6)]
+    assert shown == ["0", "0.0012", "0.500", "1.00", "10.0", "120", "12,346"]

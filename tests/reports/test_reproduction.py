@@ -1,0 +1,82 @@
+import pytest
+
+from suite.reports.boards import make_boards
+from suite.reports.reproduction.claims import claims
+from suite.reports.reproduction.experiments import MODELS, Experiments, complete
+from suite.reports.reproduction.tables import comparisons
+from suite.reports.reproduction.verdicts import Finding, at_least
+from suite.solvers.builtin import PAPER
+
+
+def experiments(records, solvers=PAPER, converged=()):
+    return Experiments(complete(make_boards(records), solvers), complete(make_boards(converged), PAPER))
+
+
+def verdict(found, words):
+    (row,) = [row for row in claims(found).rows if words in row.cells[0].text]
+    return row.cells[1].text
+
+
+def large(record, hits, instances=8):
+    """Runs on random-large in which each solver needs the iterations given, or else 40."""
+    return [
+        record(name, k, hits.get(name, 40), split="random-large@1")
+        for name in PAPER
+        for k in range(instances)
+    ]
+
+
+def ours(table, split):
+    (row,) = [row for row in table.rows if [cell.text for cell in row.cells[:2]] == [split, "ours"]]
+    return {column.title: cell.text for column, cell in zip(table.columns, row.cells, strict=True)}
+
+
+@pytest.mark.parametrize(
+    ("rl", "instances", "expected"),
+    [(14, 8, "supported"), (30, 8, "not supported"), (None, 8, "not supported"), (14, 3, "inconclusive")],
+)
+def test_verdicts_follow_the_runs(record, rl, instances, expected):
+    found = experiments(large(record, {"rl": rl, "mwis": 19}, instances))
+    for claim in ("RL needs fewer iterations", "large instances, RL takes less", "between 15% and 37%"):
+        assert verdict(found, claim) == expected
+
+
+def test_without_runs_every_claim_is_inconclusive():
+    assert {row.cells[1].text for row in claims(Experiments({}, {})).rows} == {"inconclusive"}
+
+
+@pytest.mark.parametrize(("medium", "expected"), [(21, "supported"), (24, "not supported")])
+def test_generalisation_is_judged_against_the_16_percent(record, medium, expected):
+    hits = {MODELS["medium"]: medium, MODELS["large"]: 19}  # 22 / 20 and 25 / 20 after the shift
+    where = {"split": "size-sweep@1", "level": ("nodes", 200)}
+    records = [record(name, k, hit, **where) for name, hit in hits.items() for k in range(8)]
+    assert verdict(experiments(records, hits), "a model trained on 50") == expected
+
+
+@pytest.mark.parametrize(
+    ("parts", "expected"),
+    [("ssn", "supported"), ("snn", "not supported"), ("sin", "inconclusive"), ("iii", "inconclusive")],
+)
+def test_two_of_three(parts, expected):
+    words = {"s": "supported", "n": "not supported", "i": "inconclusive"}
+    assert at_least(2, {str(k): Finding(words[part], "") for k, part in enumerate(parts)}).verdict == expected
+
+
+def test_tables_by_hand(record):
+    records = large(record, {"mwis": 10, "random": None}, 3)[3:]
+    records += [record("rl", k, hit, split="random-large@1") for k, hit in enumerate((4, 8, None, 1))]
+    _, second, _, third = comparisons(experiments(records))
+    means, ratios = ours(second.means, "random-large"), ours(second.ratios, "random-large")
+    # The fourth instance, which only rl ran, is left out.
+    assert (means["RL"], means["MWIS"], means["Random"]) == ("6.00 ± 2.83", "10.0 ± 0", "-")
+    assert (ratios["RL"], ratios["Greedy"], ratios["Random"]) == ("0.60", "4.00", "-")
+    assert ours(third.means, "random-large")["Random"] == "5.00 ± 0"
+    printed = [cell.text for cell in second.ratios.rows[2].cells]
+    assert printed == ["random-large", "paper", "0.82", "-", "1.08", "1.00", "1.10"]
+
+
+def test_second_reading_aims_at_the_value_where_mwis_ended(record):
+    traces = {"mwis": [5, 9, 9.8, 9.8], "rl": [5, 9.9], "greedy": [5, 9, 9.5, 9.7, 9.8]}
+    converged = [record(name, objectives=traces.get(name, [5, 9.7])) for name in PAPER]
+    row = ours(comparisons(experiments([], converged=converged))[2].means, "random-small")
+    assert [row[name] for name in ("MWIS", "RL", "Greedy", "MRC")] == ["2.00", "1.00", "4.00", "-"]
