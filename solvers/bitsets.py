@@ -1,4 +1,4 @@
-"""Kernels on a conflict graph held as a bit matrix, which shrink and tighten the exact search."""
+"""The kernels of the exact searches, on a conflict graph held as a bit matrix."""
 
 import numpy as np
 from numba import njit
@@ -8,6 +8,7 @@ from suite.instances.arrays import Bools, Floats, Ints, Offsets
 
 Bits = NDArray[np.uint64]
 _ONE = np.uint64(1)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @njit(cache=True)
@@ -65,6 +66,70 @@ def clique_cover(indptr: Offsets, indices: Ints) -> tuple[Offsets, Ints]:
                 uncovered[link] &= ~clique
             starts.append(len(members))
     return np.array(starts), np.array(members).astype(np.int32)
+
+
+@njit(cache=True)
+def russian_dolls(
+    indptr: Offsets, indices: Ints, weights: Floats, table_size: int, most_steps: int
+) -> tuple[Ints, float]:
+    """A heaviest set and its weight, which is infinite if the steps run out.
+
+    It solves the last link, the last two, and so on, and each answer bounds the searches after it
+    (Östergård, 2002). A table keeps a bound for each set of candidates met. That pays if conflicting
+    links are close in the order, since many choices then leave the same candidates.
+    """
+    rows = _bit_matrix(indptr, indices)
+    size, words = rows.shape
+    dolls = np.zeros(size + 1)  # the weight of a heaviest set among the links from each one on
+    keys, bounds = np.zeros((table_size, words), np.uint64), np.zeros(table_size)
+    # A frame's first candidate is taken, then left out. `taken` is the bound that taking it gave.
+    candidates, firsts = np.zeros((size + 2, words), np.uint64), np.zeros(size + 2, np.int64)
+    chosen, taken, slots = np.zeros(size + 2), np.zeros(size + 2), np.zeros(size + 2, np.int64)
+    best, best_weight = np.empty(0, np.int64), 0.0
+    for doll in range(size - 1, -1, -1):
+        candidates[0, doll >> 6] |= _ONE << np.uint64(doll & 63)
+        dolls[doll], depth = np.inf, 0
+        while depth >= 0:
+            most_steps -= 1
+            if most_steps < 0:
+                return best.astype(np.int32), np.inf
+            first, code = size, _ONE
+            for word in range(words - 1, -1, -1):
+                if candidates[depth, word]:
+                    first = 64 * word + _lowest(candidates[depth, word])
+                code = (code ^ candidates[depth, word]) * _MIXER
+                code ^= code >> np.uint64(29)
+            if first == size and chosen[depth] > best_weight:
+                best, best_weight = firsts[:depth][taken[:depth] < 0], chosen[depth]
+            bound, slot = dolls[first], np.int64(code) & (table_size - 1)
+            if chosen[depth] + bound > best_weight:
+                same = True
+                for word in range(words):
+                    same &= keys[slot, word] == candidates[depth, word]
+                bound = bounds[slot] if same else bound
+            if chosen[depth] + bound > best_weight:
+                firsts[depth], slots[depth], taken[depth] = first, slot, -1.0
+                for word in range(words):
+                    candidates[depth + 1, word] = candidates[depth, word] & ~rows[first, word]
+                chosen[depth + 1] = chosen[depth] + weights[first]
+                depth += 1
+                continue
+            depth -= 1
+            while depth >= 0 and taken[depth] >= 0:
+                bound = max(bound, taken[depth])
+                bounds[slots[depth]] = bound
+                for word in range(words):
+                    keys[slots[depth], word] = candidates[depth, word]
+                depth -= 1
+            if depth >= 0:
+                taken[depth] = weights[firsts[depth]] + bound
+                for word in range(words):
+                    candidates[depth + 1, word] = candidates[depth, word]
+                candidates[depth + 1, firsts[depth] >> 6] ^= _ONE << np.uint64(firsts[depth] & 63)
+                chosen[depth + 1] = chosen[depth]
+                depth += 1
+        dolls[doll] = best_weight
+    return best.astype(np.int32), best_weight
 
 
 @njit(cache=True)

@@ -9,12 +9,12 @@ from pyscipopt.scip import Term
 
 from suite.instances.arrays import Floats, Ints
 from suite.instances.conflicts import ConflictGraph
-from suite.solvers.bitsets import clique_cover, needed_links
+from suite.solvers.bitsets import clique_cover
+from suite.solvers.reduction import kernel
 from suite.solvers.search import heavy_set
 
 # SCIP takes numbers under 1e-9 for zero, and reduced costs under 1e-7. The heaviest link gets this weight.
 _SCALE = 1e4
-_NEGLIGIBLE = 1e-11
 
 
 def heaviest_set(
@@ -25,16 +25,12 @@ def heaviest_set(
     If time runs out, the set is the best found, and the bound still holds but may be infinite.
     """
     deadline = perf_counter() + time_limit
-    weights = np.maximum(weights, 0.0)
-    if not weights.any():
-        return np.empty(0, np.int32), 0.0
-    unit = weights.max() / _SCALE
-    counted = weights > _NEGLIGIBLE * weights.max()
-    links = np.flatnonzero(counted).astype(np.int32)
-    graph = conflicts.subgraph(links)
-    links = links[needed_links(graph.indptr, graph.indices, weights[links])]
+    links, left_out = kernel(conflicts, weights)
+    if not len(links):
+        return links, left_out
+    unit = weights[links].max() / _SCALE
     chosen, bound = _solve(conflicts.subgraph(links), weights[links] / unit, deadline)
-    return links[chosen], float(bound * unit + weights[~counted].sum())
+    return links[chosen], float(bound * unit + left_out)
 
 
 def _solve(graph: ConflictGraph, weights: Floats, deadline: float) -> tuple[Ints, float]:

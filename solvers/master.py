@@ -78,7 +78,8 @@ class Master:
             distances = np.bincount(demands, prices[links], len(worth))
             wanted = (distances < worth - TOLERANCE)[demands] & (self._flow_columns[demands, links] < 0)
             if not wanted.any():
-                return self._optimum(self._routes.completed(prices, np.minimum(distances, worth)))
+                lowered = self._routes.lowered(prices, np.minimum(distances, worth))
+                return self._optimum(np.where(self._usable, prices, lowered))
             self._add_flows(demands[wanted], links[wanted])
 
     def _add_flows(self, demands: Offsets, links: Ints) -> None:

@@ -42,14 +42,14 @@ class Routes:
         total = float(self.packed_shortest(duals)[0].sum())
         return weight_bound / total if total > 0 else math.inf
 
-    def completed(self, prices: Floats, distances: Floats) -> Floats:
-        """`prices` with each infinite one made finite, so that no demand gets nearer than `distances`.
+    def lowered(self, prices: Floats, distances: Floats) -> Floats:
+        """Finite prices, none above `prices`, at which no demand is nearer than `distances`.
 
         Many prices would do. These spread each demand's distance as evenly over the network as the
-        finite prices allow, like voltage in a net of resistors.
+        given prices allow, like voltage in a net of resistors.
         """
         instance = self._instance
-        return _completed(self._out, self._in, instance.capacities, instance.demands, prices, distances)
+        return _lowered(self._out, self._in, instance.capacities, instance.demands, prices, distances)
 
 
 def _adjacency(ends: Ints, nodes: int) -> Adjacency:
@@ -99,7 +99,7 @@ def _shortest_paths(
 
 
 @njit(cache=True)
-def _completed(
+def _lowered(
     out: Adjacency, into: Adjacency, capacities: Floats, demands: Ints, prices: Floats, distances: Floats
 ) -> Floats:
     starts, links, heads = out
@@ -121,7 +121,7 @@ def _completed(
                     total += capacities[links[j]]
                 if total > 0:
                     potential[node] = min(max(pull / total, span - left[node]), highest[node])
-        # No finite price may be undercut. Lowering mends that, as does raising, and so does their mean.
+        # No step may be more than its link's price. Lowering mends that, as does raising, and so does their mean.
         depth = span - potential
         _relax(out, prices, potential, span, nowhere)
         _relax(into, prices, depth, span, nowhere)
@@ -129,4 +129,4 @@ def _completed(
         for node in range(nodes):
             for j in range(starts[node], starts[node + 1]):
                 needed[links[j]] = max(needed[links[j]], potential[heads[j]] - potential[node])
-    return np.where(prices < np.inf, prices, needed)
+    return needed

@@ -89,3 +89,48 @@ def _flip(indptr: Offsets, indices: Ints, weights: Floats, holds: Ints, gains: F
     holds[link] ^= _INSIDE
     for other in indices[indptr[link] : indptr[link + 1]]:
         gains[np.uint32(other)] += change  # unsigned, so that numba need not check for negative indices
+
+
+# This is clique-cg's, and is here because numba's cache misses a change to a kernel in another file.
+@njit(cache=True)
+def varied(
+    indptr: Offsets,
+    indices: Ints,
+    starts: Offsets,
+    members: Ints,
+    durations: Floats,
+    pressure: Floats,
+    parents: Offsets,
+    lengths: Floats,
+    kicks: Floats,
+    least_gain: float,
+) -> tuple[Offsets, Ints, Floats]:
+    """New sets that take over time from their parents, so that the sum of squared positive pressures falls.
+
+    A link's pressure falls by the airtime that it gets. Parent `parents[k]` offers at most `lengths[k]`
+    of its duration. `durations` and `pressure` change in place.
+    """
+    new_starts, new_members, new_durations = [0], [0][:0], [0.0][:0]
+    weights = np.empty(len(pressure))
+    for k, parent in enumerate(parents):
+        links, length = members[starts[parent] : starts[parent + 1]], min(lengths[k], durations[parent])
+        if length <= 0:
+            continue
+        for link in links:
+            pressure[link] += length
+        for link in range(len(weights)):
+            before, after = max(pressure[link], 0.0), max(pressure[link] - length, 0.0)
+            # The last term lets the links that are nearest to needing airtime fill the set up.
+            weights[link] = before * before - after * after + 1e-9 * length / (1 + abs(after - pressure[link]))
+        child = improved(indptr, indices, weights, links, kicks[k])
+        if weights[child].sum() <= weights[links].sum() * (1 + least_gain):
+            child = links
+        else:
+            durations[parent] -= length
+            new_durations.append(length)
+            for link in child:
+                new_members.append(link)
+            new_starts.append(len(new_members))
+        for link in child:
+            pressure[link] -= length
+    return np.array(new_starts), np.array(new_members).astype(np.int32), np.array(new_durations)

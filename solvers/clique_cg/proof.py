@@ -1,0 +1,66 @@
+"""Turns link prices into a proven bound, by an exact search for the heaviest set.
+
+Near the optimum very many sets tie, and their LP relaxation can be 15% too high. An integer program
+then takes many seconds where a sweep through the network takes a tenth of one.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+from suite.instances.arrays import Floats, Ints, Offsets
+from suite.instances.conflicts import ConflictGraph
+from suite.instances.instance import Instance
+from suite.solvers.bitsets import russian_dolls
+from suite.solvers.reduction import kernel
+from suite.solvers.routes import Routes
+
+_MOST_LINKS = 12_000
+_TABLE_BYTES = 1 << 27
+_ORDERING_ROUNDS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """An upper bound on the optimum, infinite if none was found, and the link prices that prove it."""
+
+    bound: float
+    duals: Floats
+
+
+def prove(instance: Instance, routes: Routes, prices: Floats, effort: int) -> tuple[Proof, Ints]:
+    """What the prices prove, once lowered as far as the demands' distances allow, and the heaviest set."""
+    duals = routes.lowered(prices, routes.packed_shortest(prices)[0])
+    links, weight = swept_set(instance.conflicts, duals * instance.capacities, effort)
+    return Proof(routes.bound(duals, weight), duals), links
+
+
+def swept_set(conflicts: ConflictGraph, weights: Floats, effort: int) -> tuple[Ints, float]:
+    """A heaviest set and a bound on its weight; the bound is infinite if it takes more than `effort`.
+
+    A unit of effort is a step on 64 links, which takes about 10 ns.
+    """
+    if np.count_nonzero(weights) > _MOST_LINKS:
+        return np.empty(0, np.int32), math.inf
+    links, left_out = kernel(conflicts, weights)
+    if not len(links):
+        return links, left_out
+    links = links[_sweep_order(conflicts.subgraph(links))]
+    graph, words = conflicts.subgraph(links), len(links) // 64 + 1
+    entries = min(_TABLE_BYTES // (8 * words), 2 * len(links) ** 2)
+    table_size = 1 << (entries.bit_length() - 1)
+    chosen, weight = russian_dolls(graph.indptr, graph.indices, weights[links], table_size, effort // (words + 4))
+    return np.sort(links[chosen]), weight + left_out
+
+
+def _sweep_order(graph: ConflictGraph) -> Offsets:
+    """An order in which conflicting links are close: each moves to the mean place of its neighbours."""
+    matrix = csr_array((np.ones(len(graph.indices)), graph.indices.copy(), graph.indptr.copy()), (len(graph),) * 2)
+    order, sizes = reverse_cuthill_mckee(matrix, symmetric_mode=True), np.diff(graph.indptr) + 1
+    for _ in range(_ORDERING_ROUNDS):
+        places = np.argsort(order)
+        order = np.argsort((matrix @ places + places) / sizes)
+    return order

@@ -1,0 +1,80 @@
+"""Lists of links of unequal length, such as paths, cliques and sets, in the form that kernels take."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from suite.instances.arrays import Bools, Floats, Ints, Offsets
+
+
+class Ragged(NamedTuple):
+    """Row `i` is `members[starts[i]:starts[i + 1]]`."""
+
+    starts: Offsets
+    members: Ints
+
+    @classmethod
+    def empty(cls) -> "Ragged":
+        return cls(np.zeros(1, np.int64), np.empty(0, np.int32))
+
+    def rows(self) -> list[Ints]:
+        starts = self.starts.tolist()
+        return [self.members[start:end] for start, end in zip(starts, starts[1:], strict=False)]  # noqa: RUF007
+
+    def kept(self, keep: Bools) -> "Ragged":
+        """The rows where `keep` is true."""
+        return Ragged(*_kept(self.starts, self.members, keep))
+
+    def joined(self, other: "Ragged") -> "Ragged":
+        starts = np.concatenate([self.starts, other.starts[1:] + self.starts[-1]])
+        return Ragged(starts, np.concatenate([self.members, other.members]))
+
+    def renumbered(self, places: Ints) -> "Ragged":
+        """With `places[link]` for each link, less those whose place is negative."""
+        members = places[self.members]
+        gone = np.flatnonzero(members < 0)
+        return Ragged(self.starts - np.searchsorted(gone, self.starts), members[members >= 0])
+
+    def sums(self, values: Floats) -> Floats:
+        """For each row, the sum of its links' values."""
+        return _sums(self.starts, self.members, values)
+
+    def spread(self, amounts: Floats, links: int) -> Floats:
+        """For each link, the sum of the amounts of the rows that it is in."""
+        return _spread(self.starts, self.members, amounts, links)
+
+
+@njit(cache=True)
+def _kept(starts: Offsets, members: Ints, keep: Bools) -> tuple[Offsets, Ints]:
+    new_starts, new_members = np.zeros(keep.sum() + 1, np.int64), np.empty_like(members)
+    row = count = 0
+    for k in range(len(keep)):
+        if keep[k]:
+            for link in members[starts[k] : starts[k + 1]]:
+                new_members[count] = link
+                count += 1
+            row += 1
+            new_starts[row] = count
+    return new_starts, new_members[:count]
+
+
+@njit(cache=True)
+def _sums(starts: Offsets, members: Ints, values: Floats) -> Floats:
+    sums = np.zeros(len(starts) - 1)
+    for k in range(len(sums)):
+        total = 0.0
+        for link in members[starts[k] : starts[k + 1]]:
+            total += values[link]
+        sums[k] = total
+    return sums
+
+
+@njit(cache=True)
+def _spread(starts: Offsets, members: Ints, amounts: Floats, links: int) -> Floats:
+    totals = np.zeros(links)
+    for k in range(len(amounts)):
+        if amounts[k]:
+            for link in members[starts[k] : starts[k + 1]]:
+                totals[link] += amounts[k]
+    return totals
