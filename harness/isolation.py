@@ -34,6 +34,7 @@ def run_isolated(server: Server, owner: Connection, job: Job) -> Finished:
     watch = Watch(server, server.fork(partial(template.run, job.instance, job.seed, memory)), memory, owner)
     ending, seconds = _follow(watch, referee, protocol.time_limit)
     end = _ended(watch)
+    killed = ending is None and -end.code in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)
     ending = ending or watch.cause_of_death(end.code)
     wall = perf_counter() - began
     flags = [*job.flags, *referee.flags, *["multi-core"] * used_many_cores(end.cpu_seconds, wall)]
@@ -52,7 +53,7 @@ def run_isolated(server: Server, owner: Connection, job: Job) -> Finished:
         trace=referee.trace,
         provenance=provenance(job.workers, wall, end.cpu_seconds, job.limits.memory_gb),
     )
-    return Finished(record, referee.solution, watch.output)
+    return Finished(record, referee.solution, watch.output, killed)
 
 
 def check_isolated(server: Server, owner: Connection, request: Check) -> Fault | None:

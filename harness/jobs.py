@@ -84,6 +84,8 @@ class Finished:
     record: Record
     solution: Solution | None
     output: str
+    killed: bool = False
+    """Whether it died of a signal that may have come from outside."""
 
 
 def run_key(solver: SolverInfo, about: InstanceInfo, seed: int, protocol: Protocol, engine: str) -> str:

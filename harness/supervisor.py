@@ -64,11 +64,14 @@ class Supervisor:
             raise SolverUnavailable("A worker has another version of linksched's engine than this command.")
         template = self._template(job)
         finished = run_isolated(template.server, self._owner, job)
+        if finished.killed:  # Perhaps by a batch system or a shutdown. If by its own doing, it will be again.
+            template = self._template(job)
+            finished = run_isolated(template.server, self._owner, job)
         # A record must never carry the hash of other code than ran.
         for path, expected in job.entrant.files.items():
             if (template.read[path] if path in template.settled else file_digest(path)) != expected:
                 raise SolverUnavailable(f"{path} has changed since {job.entrant.info.label} was loaded.")
-        if not _serves(template):
+        if not _serves(template):  # The zygote then kills whatever the template left behind.
             self._templates.pop(job.entrant.choice).close()
         return finished
 
@@ -106,21 +109,13 @@ def main(owner: Connection) -> None:
         ours.close()
         run_and_exit(partial(serve, theirs))
     theirs.close()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # From here on we notice a hang-up, and clear up first.
     supervisor = Supervisor(Server(ours), owner)
     try:
-        while True:
-            try:
-                request = owner.recv()
-            except (EOFError, OSError):
-                return
-            answer = supervisor.answer(request)
-            with suppress(OSError):
-                owner.send(answer)
-    except SystemExit:
-        pass
+        with suppress(EOFError, ConnectionError, SystemExit):
+            while True:
+                owner.send(supervisor.answer(owner.recv()))
     finally:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
         ours.close()
         os.waitpid(zygote, 0)
 

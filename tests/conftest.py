@@ -1,0 +1,88 @@
+import textwrap
+
+import pytest
+
+_PLUGIN = """\
+import ctypes, os, pathlib, subprocess, sys, time
+import numpy as np
+from suite.instances import Solution
+from suite.solvers import Engine, Pricer, Proposal, Solver
+HERE = pathlib.Path(__file__).parent
+{top}
+class Plugin({base}):
+    name = {name!r}
+{members}
+    def {method}:
+{body}
+"""
+
+
+@pytest.fixture(scope="session")
+def write_plugin():
+    """Writes a solver whose one method runs `body` and then, if it is a pricer, plays greedily."""
+
+    def write(path, body="", *, top="", members="", name=None, open_track=False):
+        body = textwrap.dedent(body) + "\nreturn self.instance.conflicts.greedy(state.weights)" * (
+            not open_track
+        )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = _PLUGIN.format(
+            top=textwrap.dedent(top),
+            base="Solver" if open_track else "Pricer",
+            name=name or path.stem,
+            members=textwrap.indent(textwrap.dedent(members), " " * 4),
+            method="solve(self, report)" if open_track else "propose(self, state)",
+            body=textwrap.indent(body, " " * 8),
+        )
+        path.write_text(text)
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def small_cases():
+    """Four 25-node networks that start below 85% of their optimum, which exact pricing has proven."""
+    from itertools import count, islice
+
+    from suite.instances import Case, Recipe, Reference, generate
+    from suite.solvers import iterate
+    from suite.solvers.pricers.mwis import Mwis
+
+    def cases():
+        for seed in count():
+            instance, objectives = generate(Recipe("random", 25), seed, f"small-{seed}"), []
+            for step in iterate(Mwis(), instance):
+                objectives.append(step.state.objective)
+                if step.solution.gap is not None and step.solution.gap < 1e-7:
+                    break
+            if objectives[0] < 0.85 * objectives[-1]:
+                yield Case(instance, "small", Reference(objectives[-1], step.solution.upper_bound))
+
+    return list(islice(cases(), 4))
+
+
+@pytest.fixture(scope="session")
+def small_folder(small_cases, tmp_path_factory):
+    """`small_cases` as instance files."""
+    from suite.instances import write_instance
+
+    folder = tmp_path_factory.mktemp("cases") / "small"
+    for case in small_cases:
+        write_instance(folder / f"{case.instance.name}.json", case.instance, case.reference)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def wait_until():
+    """Waits for a condition, for long enough even on a loaded machine that has yet to compile."""
+    import time
+
+    def wait(condition, seconds=240):
+        deadline = time.monotonic() + seconds
+        while not (found := condition()):
+            assert time.monotonic() < deadline, "It did not happen."
+            time.sleep(0.02)
+        return found
+
+    return wait

@@ -1,0 +1,182 @@
+import errno
+import gzip
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import suite
+from suite.harness import Results
+from suite.harness.workers import Pool
+from suite.instances import InputError, write_instance
+
+
+@pytest.fixture(scope="module")
+def warm_pool():
+    with Pool() as pool:
+        yield pool
+
+
+@pytest.fixture
+def run(small_cases, tmp_path, warm_pool, monkeypatch):
+    """`suite.run` into tmp_path/out, on a worker that is already warm."""
+    monkeypatch.setattr(Pool, "workers", lambda _, count, workers=Pool.workers: workers(warm_pool, count))
+    defaults = {
+        "instances": small_cases[:2],
+        "out": tmp_path / "out",
+        "jobs": 1,
+        "quiet": True,
+        "report": False,
+    }
+    return lambda solvers, **options: suite.run(solvers, **defaults | options)
+
+
+@pytest.fixture
+def made(tmp_path):
+    """The runs that have been made since it was last called, as (solver, instance, seed)."""
+    known = set()
+
+    def made():
+        records = [r for r in Results(tmp_path / "out").all_records() if r.provenance.finished not in known]
+        known.update(record.provenance.finished for record in records)
+        return sorted((record.solver.label, record.instance.name, record.seed) for record in records)
+
+    return made
+
+
+def test_a_run_gives_the_rows_of_its_csv_and_is_not_made_twice(run, made, tmp_path):
+    runs = run("greedy,mwis", seeds=2, report=True)
+    assert len(made()) == 8
+    table = pd.read_csv(tmp_path / "out" / "runs.csv")
+    assert list(table["key"].astype(str)) == list(runs["key"])
+    assert set(runs.query("solver == 'mwis'")["status"]) == {"reached"}
+    pd.testing.assert_frame_equal(run(["mwis", "greedy"], seeds=2), runs)
+    assert made() == []
+    run("greedy,mwis", seeds=3, report=True)
+    assert {seed for *_, seed in made()} == {2}
+    assert len(pd.read_csv(tmp_path / "out" / "runs.csv")) == 12
+
+
+def test_another_protocol_instance_or_engine_is_another_run(run, made, small_cases, tmp_path, monkeypatch):
+    case = small_cases[0]
+    run("greedy", instances=case)
+    made()
+    for change in ({"target": 0.8}, {"time_limit": 60}, {"max_iterations": 99}):
+        run("greedy", instances=case, **change)
+        assert len(made()) == 1
+    edited = replace(small_cases[1], instance=replace(small_cases[1].instance, name=case.instance.name))
+    run("greedy", instances=edited)
+    assert len(made()) == 1
+    results = Results(tmp_path / "out")
+    assert [record.instance.content_hash for record in results.records()] == [edited.instance.content_hash]
+    results.declare({"engine": "another"})
+    assert results.records() == []
+
+
+def test_editing_a_plugin_reruns_it_alone_and_undoing_the_edit_reruns_nothing(
+    run, made, write_plugin, tmp_path
+):
+    path = write_plugin(tmp_path / "mine.py", members="kicks: int = 1")
+    before = run(f"greedy,{path},{path}:kicks=2")
+    made()
+    write_plugin(path, "return []", members="kicks: int = 1")
+    after = run(f"greedy,{path}")
+    assert {solver for solver, *_ in made()} == {"mine"}
+    assert set(after.query("solver == 'mine'")["status"]) == {"stalled"}
+    assert {record.key for record in Results(tmp_path / "out").records()} == set(after["key"])
+    assert len(Results(tmp_path / "out").all_records()) == 8
+
+    write_plugin(path, members="kicks: int = 1")
+    run(f"greedy,{path}")
+    assert made() == []
+    assert {record.key for record in Results(tmp_path / "out").records()} == set(before["key"])
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[:-9],
+        lambda data: b"text",
+        lambda data: gzip.compress(b"{}"),
+        lambda data: data[:99] + b"!!" + data[101:],
+    ],
+)
+def test_a_damaged_record_is_named_and_run_again(damage, run, made, tmp_path, capsys):
+    path = Results(tmp_path / "out").path(run("greedy")["key"][0])
+    made()
+    path.write_bytes(damage(path.read_bytes()))
+    assert len(run("greedy")) == 2
+    assert f"{path} is damaged" in capsys.readouterr().err
+    assert len(made()) == 1
+
+
+def test_after_a_full_disk_the_same_command_carries_on(run, made, tmp_path, monkeypatch):
+    def write_half(path, content, write=Path.write_bytes):
+        if path.parent.name == "runs" and Results(tmp_path / "out").keys():
+            write(path, content[: len(content) // 2])
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, content)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", write_half)
+        with pytest.raises(InputError, match="No space left"):
+            run("greedy")
+    assert len(made()) == len(list((tmp_path / "out" / "runs").iterdir())) == 1
+    assert len(run("greedy")) == 2
+    assert len(made()) == 1
+
+
+def test_only_more_memory_repeats_a_run_that_ran_out_of_it(run, made, write_plugin, tmp_path):
+    path = write_plugin(
+        tmp_path / "big.py", members="def setup(self): self.held = np.ones(2**23); time.sleep(0.3)"
+    )
+    for _ in range(2):
+        assert list(run(path, limit=1, memory_limit=0.03)["status"]) == ["memory-limit"]
+    assert len(made()) == 1
+    assert list(run(path, limit=1)["status"]) != ["memory-limit"]
+
+
+def test_an_instance_with_no_reference_gets_one_once(run, small_cases, tmp_path, monkeypatch):
+    write_instance(tmp_path / "own" / "bare.json", small_cases[0].instance)
+    runs = run("greedy", instances=tmp_path / "own")
+    assert runs["reference"][0] == pytest.approx(small_cases[0].reference.objective, rel=1e-3)
+    monkeypatch.setattr("suite.benchmark.proven_reference", None)
+    assert run("random", instances=tmp_path / "own" / "bare.json")["reference"][0] == runs["reference"][0]
+
+
+def test_shards_add_up_to_the_whole(run, made, small_cases):
+    for shard in ("1/3", "2/3", "3/3"):
+        run("greedy", instances=small_cases, shard=shard)
+    assert len(made()) == 4
+    run("greedy", instances=small_cases)
+    assert made() == []
+
+
+def test_a_users_own_files_are_not_overwritten(run, tmp_path):
+    (tmp_path / "runs.csv").write_text("mine")
+    with pytest.raises(InputError, match="would be overwritten"):
+        run("greedy", out=tmp_path, report=True)
+    assert (tmp_path / "runs.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"instances": None}, "either --split"),
+        ({"instances": None, "split": "nowhere"}, "Unknown split"),
+        ({"instances": "nowhere.json"}, "nowhere.json"),
+        ({"seeds": 0}, "seeds"),
+        ({"jobs": 0}, "jobs"),
+        ({"limit": 0}, "limit"),
+        ({"target": 90}, "target"),
+        ({"memory_limit": 0}, "memory"),
+        ({"shard": "0/2"}, "shard"),
+        ({"out": __file__}, "not a writable folder"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(options, message, run, tmp_path):
+    with pytest.raises(InputError, match=message):
+        run("greedy", **options)
+    assert not (tmp_path / "out").exists()

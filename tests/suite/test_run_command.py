@@ -1,0 +1,169 @@
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+
+import suite
+from suite.harness import Results
+from suite.instances import InputError
+from suite.solvers.builtin import BUILTINS
+
+SUITE = [sys.executable, "-m", "suite"]
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def command(folder, *words, **options):
+    return subprocess.run([*SUITE, *map(str, words)], cwd=folder, capture_output=True, text=True, **options)
+
+
+def alive(processes):
+    def lives(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return list(filter(lives, processes))
+
+
+def test_every_built_in_solver_passes_the_check():
+    assert suite.check(list(BUILTINS), time_limit=300) == dict.fromkeys(BUILTINS)
+
+
+def test_the_plugin_guide_runs(tmp_path):
+    def blocks(page, language):
+        return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
+
+    script = 'suite() { "$PYTHON" -m suite "$@"; }\nsuite new wide --open\nsuite check wide.py\n'
+    script += "".join(blocks("plugins.md", "sh"))
+    for k, code in enumerate(blocks("plugins.md", "python") + blocks("running.md", "python")):
+        named = re.match(r"# (\w+\.py)\n", code)
+        (tmp_path / (named[1] if named else f"example{k}.py")).write_text(code)
+        script += "" if named else f'"$PYTHON" example{k}.py\n'
+    environment = os.environ | {"PYTHON": sys.executable}
+    done = subprocess.run(
+        ["sh", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert set(pd.read_csv(tmp_path / "results" / "runs.csv")["solver"]) == {
+        *("greedy", "mine", "single", "heaviest", "heaviest:power=2.0", "heaviest+exact"),
+        *("noisy", "noisy:noise=0.5", "noisy+exact"),
+    }
+
+
+def test_a_new_plugin_overwrites_nothing_and_takes_no_name_in_use(tmp_path):
+    path = suite.new_plugin(str(tmp_path / "my-pricer.py"))
+    assert "class MyPricer(Pricer)" in path.read_text()
+    for name, message in (
+        ("my-pricer", "exists"),
+        ("greedy", "taken"),
+        ("select", "hide"),
+        ('a"b', "letters"),
+    ):
+        with pytest.raises(InputError, match=message):
+            suite.new_plugin(str(tmp_path / name))
+
+
+def test_the_check_survives_a_crash_and_a_hang_and_exits_with_1(tmp_path, write_plugin):
+    write_plugin(tmp_path / "crash.py", "ctypes.string_at(0)")
+    write_plugin(tmp_path / "hang.py", "time.sleep(1000 * (self.instance.name != 'warm-up'))")
+    done = command(tmp_path, "check", "crash.py,hang.py", "--time-limit", 1)
+    assert done.returncode == 1
+    assert re.search("crash: FAILS.*SIGSEGV.*hang: FAILS.*did not get through", done.stdout, re.DOTALL)
+
+
+@pytest.mark.parametrize("listing", [["--help"], ["list"]])
+def test_help_and_lists_import_nothing_heavy(listing, tmp_path):
+    done = command(tmp_path, *listing, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = set(re.findall(r"\| +(\w+)$", done.stderr, re.MULTILINE))
+    assert done.returncode == 0
+    assert "typer" in imported
+    assert not imported & {"torch", "numba", "pyscipopt", "highspy", "scipy", "pandas"}
+
+
+def test_installed_solvers_are_listed_and_run_and_a_broken_one_spares_the_rest(
+    tmp_path, write_plugin, small_folder
+):
+    site = tmp_path / "site"
+    write_plugin(site / "lab" / "good.py", members='"""A fine pricer."""')
+    write_plugin(site / "lab" / "bad.py", top="import nmupy")
+    (site / "lab-1.dist-info").mkdir()
+    (site / "lab-1.dist-info" / "METADATA").write_text("Metadata-Version: 2.1\nName: lab\nVersion: 1\n")
+    points = "[linksched.solvers]\ngood = lab.good:Plugin\nbad = lab.bad:Plugin\nmrc = lab.good:Plugin\n"
+    (site / "lab-1.dist-info" / "entry_points.txt").write_text(points)
+    environment = os.environ | {"PYTHONPATH": str(site)}
+
+    listed = command(tmp_path, "list", "solvers", env=environment)
+    assert listed.returncode == 0
+    assert re.search(r"^greedy +pricing.*^good +pricing", listed.stdout, re.DOTALL | re.MULTILINE)
+    assert 'bad.py", line 6' in listed.stderr
+    assert "Two solvers are named 'mrc'" in listed.stderr
+
+    words = ["run", "--instances", small_folder, "--limit", 1, "--jobs", 1, "--solvers"]
+    done = command(tmp_path, *words, "bad,good", env=environment)
+    assert done.returncode == 1
+    assert "No module named 'nmupy'" in done.stderr
+    assert list(pd.read_csv(tmp_path / "results" / "runs.csv")["solver"]) == ["good"]
+    clash = command(tmp_path, *words, "mrc", env=environment)
+    assert (clash.returncode, clash.stderr.count("\n")) == (2, 1)
+
+
+def test_an_invalid_run_exits_with_1_and_says_why(tmp_path, write_plugin, small_folder):
+    write_plugin(tmp_path / "wrong.py", "return [0, 0]")
+    done = command(tmp_path, "run", "--solvers", "wrong.py,greedy", "--instances", small_folder, "--jobs", 1)
+    assert done.returncode == 1
+    assert "is repeated" in done.stdout
+    assert "left" in done.stderr
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_command_leaves_no_process_and_carries_on(
+    sent, tmp_path, write_plugin, small_folder, small_cases, wait_until
+):
+    body = f"""
+        if self.instance.name == {sorted(case.instance.name for case in small_cases)[2]!r} and not (HERE / "stuck").exists():
+            subprocess.Popen(["sleep", "1000"])
+            (HERE / "stuck").touch()
+            ctypes.PyDLL(None).sleep(1000)
+    """
+    write_plugin(tmp_path / "mine.py", body)
+    words = ["run", "--solvers", "mine.py", "--instances", small_folder, "--jobs", "1"]
+    with subprocess.Popen(
+        [*SUITE, *words],
+        cwd=tmp_path,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background shell ignores it.
+    ) as process:
+        try:
+            wait_until((tmp_path / "stuck").exists)
+            family = psutil.Process(process.pid).children(recursive=True)
+            assert not [port for member in family for port in member.net_connections("inet")]
+        finally:
+            os.killpg(process.pid, sent)
+    wait_until(lambda: not alive(family), seconds=30)
+    finished = Results(tmp_path / "results").records()
+    assert len(finished) == 2
+    if sent == signal.SIGINT:
+        assert process.returncode == 130
+        assert len(pd.read_csv(tmp_path / "results" / "runs.csv")) == 2
+        assert (tmp_path / "results" / "report.html").exists()
+    assert command(tmp_path, *words).returncode == 0
+    resumed = Results(tmp_path / "results").records()
+    assert (len(resumed), resumed[:2]) == (4, finished)
+
+
+def test_two_commands_on_one_folder_leave_it_whole(tmp_path, small_folder):
+    words = ["run", "--instances", small_folder, "--seeds", "3", "--jobs", "2", "--solvers"]
+    both = [
+        subprocess.Popen([*SUITE, *words, solvers], cwd=tmp_path) for solvers in ("greedy,random", "random")
+    ]
+    assert [process.wait() for process in both] == [0, 0]
+    results = Results(tmp_path / "results")
+    assert (len(results.records()), results.damaged) == (24, [])
+    assert len(pd.read_csv(tmp_path / "results" / "runs.csv")) == 24
