@@ -79,7 +79,7 @@ class Master:
             wanted = (distances < worth - TOLERANCE)[demands] & (self._flow_columns[demands, links] < 0)
             if not wanted.any():
                 lowered = self._routes.lowered(prices, np.minimum(distances, worth))
-                return self._optimum(np.where(self._usable, prices, lowered))
+                return self._optimum(lowered)
             self._add_flows(demands[wanted], links[wanted])
 
     def _add_flows(self, demands: Offsets, links: Ints) -> None:
