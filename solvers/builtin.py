@@ -25,6 +25,7 @@ BUILTINS = {
     "mwis": _pricer("mwis:Mwis", "The heaviest set, exactly, by SCIP."),
     "mrc": _pricer("mrc:Mrc", "The bottleneck links with the most residual capacity."),
     "smoothed": _pricer("smoothed:Smoothed", "The heaviest set under smoothed duals."),
+    "guided": _pricer("guided:Guided", "A heavy set on the routes of the clique relaxation."),
     "clique-cg": Builtin(
         "suite.solvers.clique_cg.solver:CliqueCg", "open", "Routes by cliques, schedules, then proves a bound."
     ),

@@ -13,7 +13,7 @@ from suite.solvers.clique_cg.cliques import overloaded_cliques
 from suite.solvers.clique_cg.paths import Routing
 from suite.solvers.clique_cg.ragged import Ragged
 
-T = dict(rho0=1.0, grow=1.05, rhomax=5.0, sweeps=3, outer=2, most=6, pat=8, damp=1.0)
+T = dict(rho0=1.0, grow=1.05, rhomax=5.0, sweeps=3, outer=2, most=6, pat=8, damp=1.0, toll=0.04, trickle=0.1)
 
 
 class Relaxation:
@@ -34,22 +34,27 @@ class Relaxation:
         self._multipliers, self._idle = np.zeros(0), np.zeros(0, np.int64)
         self._level = 0.0
 
-    def improve(self) -> None:
+    def improve(self, thrifty: bool = False) -> None:
         """One round: new cliques, a better balance of the traffic, and new paths."""
         routing, pace = self.routing, 1 / self._instance.capacities
-        busiest = self._renew_cliques(routing.traffic() * pace)
+        traffic = routing.traffic()
+        tolls = T["toll"] / traffic.sum() / (traffic + T["trickle"]) if thrifty else None
+        busiest = self._renew_cliques(traffic * pace)
         self.value = 1 / busiest
         stiffness = min(T["rho0"] * T["grow"] ** min(self.rounds, 1000), T["rhomax"])
         usage = _usage(*routing.paths, *self._cliques, pace / busiest)
         order = np.lexsort((self._rng.random(len(routing.demands)), routing.demands))
+        fees = np.zeros(len(order)) if tolls is None else routing.paths.sums(tolls)
         multipliers, level = _balance(
-            usage, routing.parts, routing.demands, order, self._multipliers, stiffness, T["outer"], T["sweeps"], T["damp"]
+            usage, fees, routing.parts, routing.demands, order, self._multipliers, stiffness, T["outer"], T["sweeps"], T["damp"]
         )
         self._level = level * busiest
         self.rounds += 1
 
         duals = self._cliques.spread(multipliers / multipliers.sum(), len(pace)) * pace
-        if routing.renew(duals / busiest) * busiest * self.bound > 1:
+        if tolls is not None:
+            routing.renew(duals / busiest + tolls)
+        elif routing.renew(duals / busiest) * busiest * self.bound > 1:
             bound = routing.routes.bound(duals, 1.0)  # a set has at most one link of each clique
             if bound < self.bound:
                 self.bound, self.duals = bound, duals
@@ -88,7 +93,7 @@ def _usage(path_starts: Offsets, paths: Ints, clique_starts: Offsets, cliques: I
 
 @njit(cache=True, fastmath=True)
 def _balance(
-    usage: Floats, parts: Floats, demands: Offsets, order: Offsets, multipliers: Floats, stiffness: float, outer: int, sweeps: int, damp: float
+    usage: Floats, fees: Floats, parts: Floats, demands: Offsets, order: Offsets, multipliers: Floats, stiffness: float, outer: int, sweeps: int, damp: float
 ) -> tuple[Floats, float]:
     """Moves traffic between paths and updates the multipliers, in place. Returns prices and the load level.
 
@@ -109,15 +114,15 @@ def _balance(
             while end < len(order):
                 start, best, least = end, order[end], np.inf
                 while end < len(order) and demands[order[end]] == demands[order[start]]:
-                    length = 0.0
+                    length = fees[order[end]]
                     for clique in range(len(pressure)):
                         length += usage[order[end], clique] * max(pressure[clique], 0.0)
                     if length < least:
                         best, least = order[end], length
                     end += 1
                 for k in range(start, end):
-                    _shift(usage, parts, pressure, stiffness, order[k], best)
-                    _shift(usage, parts, pressure, stiffness, order[k], order[start + (k - start + 1 + sweep) % (end - start)])
+                    _shift(usage, fees, parts, pressure, stiffness, order[k], best)
+                    _shift(usage, fees, parts, pressure, stiffness, order[k], order[start + (k - start + 1 + sweep) % (end - start)])
                 level += _lower_to_sum_one(pressure)
         loads = (pressure + level - multipliers) / stiffness
         prices = np.maximum(pressure, 0.0)
@@ -126,11 +131,11 @@ def _balance(
 
 
 @njit(cache=True, fastmath=True)
-def _shift(usage: Floats, parts: Floats, pressure: Floats, stiffness: float, one: int, other: int) -> None:
+def _shift(usage: Floats, fees: Floats, parts: Floats, pressure: Floats, stiffness: float, one: int, other: int) -> None:
     """Moves about the best amount of traffic between two paths of a demand."""
     if one == other or parts[one] + parts[other] == 0:
         return
-    slope = curvature = 0.0
+    slope, curvature = fees[other] - fees[one], 0.0
     for clique in range(len(pressure)):
         change = usage[other, clique] - usage[one, clique]
         slope += change * max(pressure[clique], 0.0)
@@ -138,7 +143,7 @@ def _shift(usage: Floats, parts: Floats, pressure: Floats, stiffness: float, one
     step = min(max(-slope / (stiffness * curvature + 1e-30), -parts[other]), parts[one])
     if step == 0:
         return
-    slope_after = 0.0
+    slope_after = fees[other] - fees[one]
     for clique in range(len(pressure)):
         change = usage[other, clique] - usage[one, clique]
         slope_after += change * max(pressure[clique] + stiffness * step * change, 0.0)
