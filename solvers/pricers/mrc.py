@@ -5,24 +5,25 @@ from suite.solvers.base import Pricer, State
 from suite.solvers.novelty import new_set
 from suite.solvers.search import heavy_set
 
-_IDLE = 1e-3
+_BOTTLENECK = 0.25
+_FILLER = 1e-3
 
 
 class Mrc(Pricer):
     """The set of bottleneck links with the most residual capacity: capacity less flow.
 
     Taken over all links, that sum is greatest for the same fast, idle links every time, and the method
-    stalls at once. So only links that hold the master back count, and those that carry flow come first.
-    The size of a dual plays no part.
+    stalls at once. So only bottlenecks count: links whose dual is at least a quarter of the largest. Of
+    the readings tried on the validation streams, this one progressed fastest.
     """
 
     name = "mrc"
 
     def propose(self, state: State) -> list[int]:
-        flow = state.flows.sum(axis=0)
-        residual = (self.instance.capacities - flow) * (state.duals > 0) * ((flow > 0) + _IDLE)
-        return new_set(self._most, residual, state, self.rng)
+        residual = self.instance.capacities - state.flows.sum(axis=0)
+        counts = (state.duals >= _BOTTLENECK * state.duals.max()) + _FILLER * (state.duals > 0)
+        return new_set(self._most, residual * counts, state, self.rng)
 
     def _most(self, residual: Floats) -> list[int]:
         conflicts = self.instance.conflicts
-        return conflicts.fill(heavy_set(conflicts, residual, self.rng), residual)
+        return conflicts.fill(heavy_set(conflicts, residual, self.rng, kicks=200), residual)
