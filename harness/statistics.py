@@ -30,8 +30,31 @@ def estimate(values: Sequence[float], unscale: Callable[[float], float] = float)
     mean = unscale(float(np.mean(values)))
     if len(values) < 2:
         return Estimate(mean, None, len(values))
-    low, high = np.quantile(_resamples(len(values)) @ np.sort(values), [LEVEL / 2, 1 - LEVEL / 2])
-    return Estimate(mean, (unscale(float(low)), unscale(float(high))), len(values))
+    low, high = _percentiles(_resamples(len(values)) @ np.sort(values))
+    return Estimate(mean, (unscale(low), unscale(high)), len(values))
+
+
+def paired_ratio(pairs: Sequence[tuple[float, float]], shift: float) -> Estimate | None:
+    """The quotient of two shifted geometric means, from each instance's pair of shifted logarithms.
+
+    The interval resamples the pairs. There is none if a resample's divisor is zero, and no result at all
+    if the divisor itself is, or if there are no pairs.
+    """
+    if not pairs:
+        return None
+    logs = np.array(sorted(pairs))
+    ours, theirs = np.exp(np.vstack([logs.mean(axis=0), _resamples(len(logs)) @ logs])).T - shift
+    defined = theirs > 1e-9 * shift
+    if not defined[0]:
+        return None
+    ratios = np.maximum(ours[defined], 0) / theirs[defined]
+    interval = _percentiles(ratios[1:]) if len(logs) > 1 and defined.all() else None
+    return Estimate(float(ratios[0]), interval, len(logs))
+
+
+def _percentiles(resampled: Floats) -> tuple[float, float]:
+    low, high = np.quantile(resampled, [LEVEL / 2, 1 - LEVEL / 2]).tolist()
+    return low, high
 
 
 @lru_cache(maxsize=4)
@@ -63,6 +86,11 @@ def _signed_sums(values: Floats) -> Floats:
     for value in values:
         sums = np.concatenate([sums + value, sums - value])
     return sums
+
+
+def instances_needed(solvers: int) -> int:
+    """The fewest instances on which any two of this many solvers could be told apart."""
+    return math.ceil(math.log2(2 * math.comb(solvers, 2) / LEVEL))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -1,6 +1,5 @@
 """Sorts runs into boards: the groups within which they may be compared."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -11,7 +10,7 @@ from typing import TypeVar
 
 from suite.harness.metrics import Metric, Score, score
 from suite.harness.record import InstanceInfo, Record, SolverInfo
-from suite.harness.statistics import Estimate, estimate
+from suite.harness.statistics import Estimate, estimate, paired_ratio
 from suite.instances.splits import SPLIT_RECIPES
 
 BASELINE = "mwis"
@@ -77,16 +76,17 @@ class Standing:
         """The same figure with its interval."""
         return estimate(list(self.means(metric).values()), metric.unscaled)
 
-    def differences(self, other: "Standing", metric: Metric, solved_only: bool = False) -> list[float]:
-        """This solver's means less the other's, on the instances that both ran, or that both solved."""
+    def pairs(
+        self, other: "Standing", metric: Metric, solved_only: bool = False
+    ) -> list[tuple[float, float]]:
+        """This solver's mean and the other's, on each instance that both ran, or that both solved."""
         ours, theirs = self.means(metric), other.means(metric)
         shared = self.solved & other.solved if solved_only else theirs
-        return [mean - theirs[key] for key, mean in ours.items() if key in shared]
+        return [(mean, theirs[key]) for key, mean in ours.items() if key in shared]
 
     def ratio(self, other: "Standing", metric: Metric, solved_only: bool = False) -> Estimate | None:
-        """The geometric mean of the paired ratios of shifted values; None if no instance pairs up."""
-        differences = self.differences(other, metric, solved_only)
-        return estimate(differences, math.exp) if differences else None
+        """Its shifted geometric mean divided by the other's, both over the same instances."""
+        return paired_ratio(self.pairs(other, metric, solved_only), metric.shift or 0)
 
     def parts(self, key: Callable[[Record], Key]) -> dict[Key, "Standing"]:
         """Its runs divided, for example by machine or by a sweep's level."""

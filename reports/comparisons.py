@@ -43,7 +43,7 @@ def profile(board: Board, metric: Metric) -> Chart:
         f"Performance profile: {what}",
         "steps",
         Axis(f"Factor of the best pricer's {what}", log=True),
-        Axis("Instances solved (%)"),
+        Axis("Instances solved (%)", ticks=(0, 25, 50, 75, 100)),
         series,
         "Higher is better. An instance is solved if every seed reached the target.",
     )
@@ -51,8 +51,7 @@ def profile(board: Board, metric: Metric) -> Chart:
 
 def savings(standing: Standing, baseline: Standing) -> Floats:
     """The percentage of the baseline's time to target that a solver saves, on each instance of both."""
-    ours, theirs = standing.means(TIME), baseline.means(TIME)
-    pairs = [(TIME.unscaled(ours[key]), TIME.unscaled(theirs[key])) for key in ours if key in theirs]
+    pairs = [map(TIME.unscaled, pair) for pair in standing.pairs(baseline, TIME)]
     return np.array([100 * (1 - own / other) for own, other in pairs if other > 0])
 
 

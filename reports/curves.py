@@ -7,6 +7,7 @@ import numpy as np
 from suite.harness.metrics import Score
 from suite.harness.record import Record
 from suite.instances.arrays import Floats
+from suite.instances.solution import TOLERANCE
 from suite.reports.boards import Board, grouped
 from suite.reports.charts import Axis, Chart, Series, rounded
 
@@ -81,17 +82,24 @@ def _quartiles(records: Sequence[Record], by_time: bool) -> Series:
     for k, (record, x) in enumerate(zip(records, xs, strict=True)):
         shares = np.array([0, *record.trace.objective]) * 100 / record.instance.reference.objective
         least[k] = shares[np.searchsorted(x, grid, side="right")]
-        unknown = grid > (x[-1] if len(x) else 0) if record.status in _STOPPED else False
+        unknown = _could_improve(record) & (grid > (x[-1] if len(x) else 0))
         most[k] = np.where(unknown, np.inf, least[k])
     # A stopped run would have gone on to something between its last value and infinity. A quartile is
     # known where both ends give the same answer.
     low, high = (np.quantile(v, [0.25, 0.5, 0.75], axis=0, method="inverted_cdf") for v in (least, most))
     known = np.logical_and.accumulate(low == high, axis=1)
-    shown = np.flatnonzero(known[1] & (low[1] > 0) & (grid >= np.quantile(spans[:, 0], 0.75)))
+    shown = np.flatnonzero(
+        known[1] & (low[1] > 0) & (grid >= np.quantile(spans[:, 0], 0.75, method="higher"))
+    )
     shown = shown[np.unique(np.linspace(0, len(shown) - 1, min(len(shown), _POINTS)).round().astype(int))]
     band = shown[known[2, shown]]
     label = records[0].solver.label
     return Series(label, *map(rounded, (grid[shown], low[1, shown], low[0, band], low[2, band])))
+
+
+def _could_improve(record: Record) -> bool:
+    optimal = record.instance.reference.upper_bound * (1 - 2 * TOLERANCE)
+    return record.status in _STOPPED and max(record.trace.objective, default=0) < optimal
 
 
 def _positions(record: Record, by_time: bool) -> Floats:

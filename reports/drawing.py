@@ -1,4 +1,4 @@
-"""A network with its routes and schedule, as the data that `assets/network.js` draws."""
+"""A network with its routes and schedule, as the data that `assets/map.js` draws."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

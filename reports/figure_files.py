@@ -96,8 +96,8 @@ def _histogram(axes: Axes, chart: Chart, styles: dict[str, Style]) -> None:
 def _stack(axes: Axes, chart: Chart, styles: dict[str, Style]) -> None:
     names, rows = [series.solver for series in chart.series], range(len(chart.series))
     master, pricer = zip(*(series.y for series in chart.series), strict=True)
-    axes.barh(rows, master, color=_MASTER, label="master")
-    axes.barh(rows, pricer, left=master, color=[styles[name].light for name in names], label="pricer")
+    axes.barh(rows, master, color=_MASTER)
+    axes.barh(rows, pricer, left=master, color=[styles[name].light for name in names])
     axes.set_yticks(rows, names)
     axes.invert_yaxis()
-    axes.figure.legend(loc="outside upper center", ncols=2, frameon=False, fontsize=7)
+    axes.set_title("The master in grey, the pricer in colour", loc="right", size=7)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from suite.harness.metrics import FAILURES, ITERATIONS, TIME, Metric
+from suite.harness.statistics import instances_needed
 from suite.reports.boards import BASELINE, PUBLISHED, Board, Standing, grouped
 from suite.reports.facts import short_name
 from suite.reports.ranking import Ranking
@@ -149,8 +150,11 @@ def _verdict(ranking: Ranking) -> str:
     if not any(run.reached for standing in ranked for run in standing.runs):
         return "No run reached the target."
     first, instances = ranked[0].solver.label, count(ranking.instances, "instance")
+    if ranking.instances < (needed := instances_needed(len(ranking.standings))):
+        return f"{first} is first, but these solvers cannot be told apart on fewer than {needed} instances."
     level = [e.solver.label for e in ranking.level_with(ranking.metrics[0])[ranked[0]] if e in ranking.ranks]
     if not level:
         return f"{first} is first, and the paired tests on {instances} set it apart from the rest."
-    others = "any other solver" if len(level) == len(ranked) - 1 > 1 else ", ".join(level)
+    others = " or ".join(filter(None, (", ".join(level[:-1]), level[-1])))
+    others = "any other solver" if len(level) == len(ranked) - 1 > 1 else others
     return f"{first} is first, but on {instances} it cannot be told apart from {others}."

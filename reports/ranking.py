@@ -42,7 +42,9 @@ class Ranking:
     def level_with(self, metric: Metric) -> dict[Standing, list[Standing]]:
         """For each solver, those it cannot be told apart from, with Holm's correction over all pairs."""
         pairs = list(combinations(self.standings, 2))
-        p_values = holm([paired_p_value(one.differences(other, metric)) for one, other in pairs])
+        p_values = holm(
+            [paired_p_value([a - b for a, b in one.pairs(other, metric)]) for one, other in pairs]
+        )
         level: dict[Standing, list[Standing]] = {standing: [] for standing in self.standings}
         for (one, other), p_value in zip(pairs, p_values, strict=True):
             if p_value > LEVEL:

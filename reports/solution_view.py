@@ -30,7 +30,7 @@ def solution_page(
     ]
     columns = [
         Column("Link", numeric=False),
-        Column("Share of the total price", "%", more_is_better=True),
+        Column("Price share", "%", more_is_better=True),
         Column("Capacity", "Mbit/s", more_is_better=True),
     ]
     note = "The links on which more capacity would raise the throughput most."

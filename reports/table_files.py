@@ -9,6 +9,8 @@ from suite.instances.storage import write_atomically
 from suite.reports.facts import Facts
 from suite.reports.tables import Cell, Table
 
+_RANGES = "Ranges are 95% bootstrap intervals over instances, and a miss counts at the full budget."
+_LONGEST_LINE = 60
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -29,7 +31,8 @@ _LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
 def write_table(table: Table, stem: Path, facts: Facts) -> None:
     """Writes `stem` with the endings .csv, .md and .tex."""
     conditions = " ".join(f"{name}: {value}." for name, value in facts)
-    caption = " ".join(filter(None, (f"{table.title}.", table.note, conditions)))
+    ranges = _RANGES * any(cell.interval is not None for row in table.rows for cell in row.cells)
+    caption = " ".join(filter(None, (f"{table.title}.", table.note, ranges, conditions)))
     write_atomically(f"{stem}.csv", frame_csv(_frame(table)))
     write_atomically(f"{stem}.md", _markdown(table, caption))
     write_atomically(f"{stem}.tex", _latex(table, caption))
@@ -57,7 +60,10 @@ def _frame(table: Table) -> pd.DataFrame:
             fields[f"{heading} deviation"] = [cell.deviation for cell in cells]
         if any(cell.detail and not cell.interval for cell in cells):
             fields[f"{heading} note"] = [cell.detail for cell in cells]
-    return pd.DataFrame(fields, dtype=object)
+    tidy = {
+        name: [float(f"{v:.7g}") if isinstance(v, float) else v for v in own] for name, own in fields.items()
+    }
+    return pd.DataFrame(tidy, dtype=object)
 
 
 def _markdown(table: Table, caption: str) -> str:
@@ -93,6 +99,10 @@ def _latex(table: Table, caption: str) -> str:
         return stacked(rf"\textbf{{{text}}}" if found.best else text, found.detail, side)
 
     sides = ["r" if column.numeric else "l" for column in table.columns]
+    longest = [max((len(row.cells[k].text) for row in table.rows), default=0) for k in range(len(sides))]
+    layout = [
+        r"p{0.36\linewidth}" if n > _LONGEST_LINE else side for n, side in zip(longest, sides, strict=True)
+    ]
     head = [stacked(escaped(c.title), c.unit, side) for c, side in zip(table.columns, sides, strict=True)]
     rows = [" & ".join(map(cell, row.cells, sides)) + r" \\" for row in table.rows]
     lines = [
@@ -100,7 +110,7 @@ def _latex(table: Table, caption: str) -> str:
         r"\begin{table*}\centering",
         rf"\caption{{{escaped(caption)}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{''.join(sides)}}}\toprule",
+        rf"\begin{{tabular}}{{{''.join(layout)}}}\toprule",
         " & ".join(head) + r" \\ \midrule",
         *rows,
         r"\bottomrule\end{tabular}}",

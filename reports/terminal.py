@@ -9,14 +9,13 @@ from rich.text import Text
 
 from suite.harness.metrics import FAILURES
 from suite.harness.record import Record
-from suite.reports.boards import Board, make_boards
+from suite.reports.boards import Board, grouped, make_boards
 from suite.reports.facts import cautions, facts
-from suite.reports.leaderboard import incidents, leaderboard
+from suite.reports.leaderboard import leaderboard
 from suite.reports.published import published_rivals
 from suite.reports.ranking import rankings
 from suite.reports.tables import Table, count
 
-_MOST_FAILURES = 10
 _WIDTH_OF_A_FILE = 130
 
 
@@ -36,12 +35,10 @@ def print_boards(boards: Sequence[Board]) -> None:
             console.print(Text(caution, "yellow"))
         for ranking in rankings(board):
             _print_table(leaderboard(ranking))
-        rows = [[cell.text for cell in row.cells] for row in incidents(board).rows]
-        failures = [row for row in rows if row[1].startswith(FAILURES)]
-        for solver, status, runs, reason, where in failures[:_MOST_FAILURES]:
-            console.print(Text(_visible(f"{solver}: {runs} {status} ({where}). {reason}"), "red"))
-        if len(failures) > _MOST_FAILURES:
-            console.print(f"The report lists {count(len(failures) - _MOST_FAILURES, 'more failure')}.")
+        failed = [run.record for run in board.runs if run.status in FAILURES]
+        for (label, status), own in grouped(failed, lambda r: (r.solver.label, r.status)).items():
+            example = f"On {own[0].instance.name}: {own[0].reason}"
+            console.print(Text(_visible(f"{label}: {status} in {count(len(own), 'run')}. {example}"), "red"))
 
 
 def print_claims(claims: Table) -> None:

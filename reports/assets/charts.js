@@ -10,8 +10,9 @@ function drawChart(figure, hidden, stressed) {
   const holder = figure.querySelector(".chart");
   const series = chart.series.filter((line) => !hidden.has(line.solver));
   if (!series.length) return holder.replaceChildren("Every solver of this chart is hidden.");
-  const options = ({ histogram, stack }[chart.kind] ?? lines)(chart, series, stressed, holder.clientWidth);
-  const shared = { width: holder.clientWidth, marginBottom: 40, style: { fontSize: "12px" } };
+  const width = Math.max(holder.clientWidth, 240);
+  const options = ({ histogram, stack }[chart.kind] ?? lines)(chart, series, stressed, width);
+  const shared = { width, marginBottom: 40, style: { fontSize: "12px" } };
   holder.replaceChildren(Plot.plot({ ...shared, ariaLabel: chart.title, ...options }));
 }
 
@@ -24,7 +25,7 @@ function logTicks([low, high], most) {
 }
 
 function scale(axis, values, most) {
-  const [low, high] = d3.extent(values.filter((value) => value > 0 || !axis.log));
+  const [low, high] = d3.extent([...values, ...axis.ticks].filter((value) => value > 0 || !axis.log));
   const domain = axis.log ? [low, Math.max(high, 2 * low)] : d3.nice(low < high ? low : 0, high || 1, 20);
   const ticks = axis.ticks.length ? axis.ticks : axis.log ? logTicks(domain, most) : most - 1;
   return { label: axis.label, labelArrow: false, type: axis.log ? "log" : "linear", domain, ticks, tickFormat: plain };
@@ -77,7 +78,7 @@ function histogram(chart, series) {
   return {
     height: Math.max(240, 70 + 30 * series.length),
     marginLeft: alone ? 46 : roomFor(series),
-    x: { label: chart.x.label, labelArrow: false, labelAnchor: "center", ticks: 5, tickFormat: (x) => (x > -100 ? plain(x) : "≤ −100") },
+    x: { label: chart.x.label, labelArrow: false, labelAnchor: "center", ticks: 5 },
     y: alone ? { label: chart.y.label, labelArrow: false, interval: 1, ticks: 5 } : { axis: null, insetTop: 11 },
     fy: { domain: series.map((line) => line.solver), label: null, tickFormat: shortened, axis: alone ? null : "left" },
     color: { type: "identity" },

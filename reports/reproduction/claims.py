@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean, median
 
 from suite.harness.metrics import ITERATIONS, OBJECTIVE, TIME, Metric
+from suite.harness.statistics import paired_ratio
 from suite.instances.splits import SPLIT_RECIPES
 from suite.reports.boards import BASELINE, Board, grouped
 from suite.reports.comparisons import savings
@@ -25,52 +26,40 @@ def claims(experiments: Experiments) -> Table:
     saved = [share for own in random_large for share in savings(own["rl"], own[BASELINE])]
     solved = [key in board.standings["rl"].solved for board in every for key in board.problems]
     sizes, powers = _levels(experiments, "size-sweep"), _levels(experiments, "power-sweep")
+    medium = MODELS["medium"]
     findings = {
-        ("Abstract", "RL gets within 10% of the optimum on most instances."): mostly(solved),
-        ("Section IV-A", "MWIS needs fewer iterations than Random, Greedy and MRC."): all_of(
+        "RL gets within 10% of the optimum on most instances (abstract).": mostly(solved),
+        "MWIS needs fewer iterations than Random, Greedy and MRC (IV-A).": all_of(
             {f"against {other}": _fewer(every, BASELINE, other, ITERATIONS) for other in HEURISTICS}
         ),
-        ("Section IV-B", "Over all splits, RL takes less time than MWIS."): _fewer(
-            every, "rl", BASELINE, TIME
-        ),
-        ("Section IV-B", "On large instances, RL takes less time than MWIS."): _fewer(
-            large, "rl", BASELINE, TIME
-        ),
-        ("Section IV-B", "On random-large, most of RL's time savings are between 15% and 37%."): mostly(
+        "Over all splits, RL takes less time than MWIS (IV-B).": _fewer(every, "rl", BASELINE, TIME),
+        "On large instances, RL takes less time than MWIS (IV-B).": _fewer(large, "rl", BASELINE, TIME),
+        "On random-large, most of RL's time savings are between 15% and 37% (IV-B).": mostly(
             [15 <= share <= 37 for share in saved]
         ),
-        ("Section IV-C", "On large instances, RL needs fewer iterations than MWIS."): _fewer(
+        "On large instances, RL needs fewer iterations than MWIS (IV-C).": _fewer(
             large, "rl", BASELINE, ITERATIONS
         ),
-        ("Section IV-C", "On large instances, RL's iterations vary less than those of MWIS."): _steadier(
-            large
-        ),
-        ("Section IV-D", "RL has the best objective after 60 iterations in most scenarios."): at_least(
+        "On large instances, RL's iterations vary less than those of MWIS (IV-C).": _steadier(large),
+        "RL has the best objective after 60 iterations in most scenarios (IV-D).": at_least(
             2, {split: _best_objective(experiments.boards([split])) for split in printed.OBJECTIVES}
         ),
-        (
-            "Section IV-E",
-            "On 200 nodes, a model trained on 50 needs at most 16% more iterations than the large one.",
-        ): (_fewer(sizes.get(200, []), MODELS["medium"], MODELS["large"], ITERATIONS, MARGIN)),
-        (
-            "Section IV-E",
-            "Trained at 1 mW, RL needs at most 16% more iterations than MWIS at each power.",
-        ): all_of(
-            {
-                f"{mw:g} mW": _fewer(own, MODELS["medium"], BASELINE, ITERATIONS, MARGIN)
-                for mw, own in powers.items()
-            }
+        "On 200 nodes, the medium model needs at most 16% more iterations than the large one (IV-E).": _fewer(
+            sizes.get(200, []), medium, MODELS["large"], ITERATIONS, MARGIN
+        ),
+        "Trained at 1 mW, RL needs at most 16% more iterations than MWIS at each power (IV-E).": all_of(
+            {f"{mw:g} mW": _fewer(own, medium, BASELINE, ITERATIONS, MARGIN) for mw, own in powers.items()}
         ),
     }
     rows = [
-        Row([Cell(claim, detail=section), Cell(found.verdict, best=True), Cell(found.evidence)])
-        for (section, claim), found in findings.items()
+        Row([Cell(claim), Cell(found.verdict, best=True), Cell(found.evidence)])
+        for claim, found in findings.items()
     ]
     note = (
-        "Verdicts hold for our set-up only. Each comes from paired tests over instances at 5%, with misses at "
-        "the full budget: supported if the claim is shown, not supported if its opposite is."
+        "Verdicts hold for our set-up only. Each comes from paired tests over instances at 5%, with misses "
+        "at the full budget: supported if the claim is shown, not supported if its opposite is."
     )
-    columns = [Column(title, numeric=False) for title in ("Claim", "Verdict", "Evidence")]
+    columns = [Column(title, numeric=False) for title in ("Claim (section)", "Verdict", "Evidence")]
     return Table("claims", "The paper's claims", columns, rows, note)
 
 
@@ -80,14 +69,15 @@ def _levels(experiments: Experiments, sweep: str) -> dict[float, list[Board]]:
     return {level: [Board(levels[level])] for level in sorted(levels)}
 
 
-def _differences(boards: Sequence[Board], one: str, other: str, metric: Metric) -> list[float]:
-    return [d for board in boards for d in board.standings[one].differences(board.standings[other], metric)]
+def _pairs(boards: Sequence[Board], one: str, other: str, metric: Metric) -> list[tuple[float, float]]:
+    return [pair for board in boards for pair in board.standings[one].pairs(board.standings[other], metric)]
 
 
 def _fewer(boards: Sequence[Board], one: str, other: str, metric: Metric, factor: float = 1) -> Finding:
-    logs = _differences(boards, one, other, metric)
-    figures = f"ratio {math.exp(fmean(logs or [0])):.2f}"
-    return below_zero([log - math.log(factor) for log in logs], figures)
+    pairs = _pairs(boards, one, other, metric)
+    ratio = paired_ratio(pairs, metric.shift or 0)
+    figures = f"ratio {ratio.value:.2f}" if ratio else "no ratio"
+    return below_zero([own - theirs - math.log(factor) for own, theirs in pairs], figures)
 
 
 def _steadier(boards: Sequence[Board]) -> Finding:
@@ -109,7 +99,10 @@ def _steadier(boards: Sequence[Board]) -> Finding:
 def _best_objective(boards: Sequence[Board]) -> Finding:
     if not boards:
         return NOT_RUN
-    leads = {other: _differences(boards, other, "rl", OBJECTIVE) for other in (BASELINE, *HEURISTICS)}
+    leads = {
+        other: [theirs - own for own, theirs in _pairs(boards, "rl", other, OBJECTIVE)]
+        for other in (BASELINE, *HEURISTICS)
+    }
     parts = {
         other: below_zero(lead, f"{-fmean(lead):+.1f} points against {other}")
         for other, lead in leads.items()

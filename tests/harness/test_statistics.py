@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from suite.harness.statistics import estimate, holm, paired_p_value
+from suite.harness.statistics import estimate, holm, paired_p_value, paired_ratio
 
 
 def test_six_differences_of_one_sign_are_the_fewest_that_are_significant():
@@ -46,6 +46,17 @@ def test_holm_by_hand():
 def test_interval_of_two_instances_spans_them():
     found = estimate([0, math.log(4)], math.exp)
     assert (found.value, *found.interval) == pytest.approx((2, 1, 4))
+
+
+def test_ratio_resamples_pairs_so_a_constant_factor_has_no_spread():
+    found = paired_ratio([(math.log(3 * value), math.log(value)) for value in (1, 50, 900)], shift=1e-12)
+    assert (found.value, *found.interval) == pytest.approx((3, 3, 3))
+
+
+def test_ratio_to_a_target_met_at_iteration_0_is_left_out():
+    assert paired_ratio([(math.log(3), 0)], shift=1) is None
+    found = paired_ratio([(math.log(9), 0), (0, math.log(4))], shift=1)
+    assert (found.value, found.interval) == (pytest.approx(2), None)
 
 
 def test_one_instance_has_no_interval():

@@ -3,6 +3,7 @@ from importlib.util import find_spec
 
 import pytest
 
+from suite.instances import Recipe, generate
 from suite.reports import solution_page, write_report
 from suite.solvers.engine import Engine
 
@@ -127,6 +128,16 @@ def test_names_stay_text(visit, record, store, chain):
     page.wait_for_selector(".map .node")
     assert page.locator(".map .labels text").all_text_contents()[:4] == NAMES[:4]
     assert page.locator("img").count() == 0
+
+
+def test_many_demands_are_drawn_as_one_total_until_one_is_chosen(visit, tmp_path):
+    instance = generate(Recipe("random", 50, demands=9), 0, "busy")
+    (tmp_path / "solution.html").write_text(solution_page(instance, Engine(instance).solution()), "utf-8")
+    page = visit(tmp_path / "solution.html")
+    page.wait_for_selector("output:has-text('All routes')")
+    assert page.locator(".routes > g:visible").count() == 1
+    page.click(".demands button >> nth=8")
+    assert page.locator(".routes > g:visible").count() == 2
 
 
 def test_solution_page_shows_bottlenecks_and_notes_as_text(visit, chain, tmp_path):

@@ -44,6 +44,14 @@ def test_more_solvers_need_more_instances_to_be_told_apart(record, solvers, inst
     assert ("cannot be told apart" in leaderboard(ranking).note) != apart
 
 
+def test_note_names_those_that_the_first_cannot_be_told_apart_from(record):
+    hits = {"a": [1, 4] * 4, "b": [4, 2] * 4, "c": [9] * 8}
+    ranking = pricing([record(name, k, hit) for name in hits for k, hit in enumerate(hits[name])])
+    table = leaderboard(ranking)
+    assert table.note == "a is first, but on 8 instances it cannot be told apart from b."
+    assert [text.replace("\N{EN DASH}", "-") for text in column(table, "Level with")] == ["#1-2", "#1-2", "-"]
+
+
 @pytest.mark.parametrize(
     ("other", "name"),
     [
@@ -78,7 +86,7 @@ def test_runs_with_another_reference_are_not_paired(record):
 
 
 def test_open_track_is_ranked_apart_and_paired_with_mwis(record):
-    (board,) = make_boards([record("mwis", hit=0, step=0.39), record("open", hit=0, step=0.09, track="open")])
+    (board,) = make_boards([record("mwis", hit=0, step=0.4), record("open", hit=0, step=0.1, track="open")])
     table = leaderboard(Ranking(board, "open"))
     assert (column(table, "Solver"), column(table, "Time ÷ mwis")) == (["open"], ["0.250"])
 
@@ -93,7 +101,7 @@ def test_failures_are_listed_with_their_reason(record, capsys):
     )
     print_leaderboard(records)
     printed = capsys.readouterr().out
-    assert "bad: 2 invalid (net-0, net-1). Links conflict." in printed
+    assert "bad: invalid in 2 runs. On net-0: Links conflict." in printed
     assert "[red]ok" in printed
     assert "\x1b" not in printed
 

@@ -50,7 +50,7 @@ def test_generalisation_is_judged_against_the_16_percent(record, medium, expecte
     hits = {MODELS["medium"]: medium, MODELS["large"]: 19}  # 22 / 20 and 25 / 20 after the shift
     where = {"split": "size-sweep@1", "level": ("nodes", 200)}
     records = [record(name, k, hit, **where) for name, hit in hits.items() for k in range(8)]
-    assert verdict(experiments(records, hits), "a model trained on 50") == expected
+    assert verdict(experiments(records, hits), "the medium model") == expected
 
 
 @pytest.mark.parametrize(

@@ -70,9 +70,9 @@ def test_aggregates_by_hand_with_a_miss_and_a_hit_at_iteration_0(record):
     assert a.aggregate(TIME).value == pytest.approx((0.11 * 0.81 * 120.01) ** (1 / 3) - 0.01)
     assert a.aggregate(OBJECTIVE).value == pytest.approx((90 + 90 + 50) / 3)
     assert mwis.mean(ITERATIONS) == pytest.approx(3)  # the cube root of 4 * 8 * 2, less 1
-    assert a.ratio(mwis, ITERATIONS).value == pytest.approx((1 / 4 * 1 * 401 / 2) ** (1 / 3))
+    assert a.ratio(mwis, ITERATIONS).value == pytest.approx(((1 * 8 * 401) ** (1 / 3) - 1) / 3)
     both = a.ratio(mwis, ITERATIONS, solved_only=True)
-    assert (both.value, both.count) == (pytest.approx(0.5), 2)
+    assert (both.value, both.count) == (pytest.approx((8**0.5 - 1) / (32**0.5 - 1)), 2)
 
 
 def test_instances_weigh_the_same_and_seeds_do_not_narrow_the_interval(record):
