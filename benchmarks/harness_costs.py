@@ -42,8 +42,9 @@ def overhead(folder: Path) -> None:
         for label, pairs in sorted(costs.items()):
             added, wholes = zip(*pairs, strict=True)
             print(
-                f"{split}, {label}: adds a median of {1000 * median(added):.0f} ms (at most "
-                f"{1000 * max(added):.0f}) to a run of {median(wholes):.2f} s; {sum(added) / sum(wholes):.1%} in all"
+                f"{split}, {label}: a median of {1000 * median(added):.0f} ms (at most "
+                f"{1000 * max(added):.0f}) in a run of {median(wholes):.2f} s; "
+                f"{sum(added) / sum(wholes):.1%} in all"
             )
 
 
@@ -91,7 +92,8 @@ def kills(folder: Path, count: int = 20) -> None:
     final = {record.key: record.provenance.finished for record in Results(folder).records()}
     print(
         f"{count} kills, {midway} of them among runs: of {len(stored)} runs finished by then, "
-        f"{len(stored.items() - final.items())} lost or repeated and {damaged} damaged; {len(final)} of 1200 in the end"
+        f"{len(stored.items() - final.items())} lost or repeated and {damaged} damaged; "
+        f"{len(final)} of 1200 in the end"
     )
 
 

@@ -15,6 +15,7 @@ from suite.harness.processes import Exit, Server
 from suite.harness.record import Record
 from suite.harness.referee import Referee
 from suite.harness.watch import Died, Watch
+from suite.instances.errors import InputError
 from suite.solvers.checker import RUNS, Fault
 
 _GRACE = 0.05
@@ -32,8 +33,10 @@ def run_isolated(server: Server, owner: Connection, job: Job) -> Finished:
     began, protocol, memory = perf_counter(), job.limits.protocol, job.limits.memory_bytes
     referee = Referee(job.instance, job.about.reference, protocol, job.entrant.info.track)
     watch = Watch(server, server.fork(partial(template.run, job.instance, job.seed, memory)), memory, owner)
-    ending, seconds = _follow(watch, referee, protocol.time_limit)
-    end = _ended(watch)
+    try:
+        ending, seconds = _follow(watch, referee, protocol.time_limit)
+    finally:
+        end = _ended(watch)
     killed = ending is None and -end.code in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)
     ending = ending or watch.cause_of_death(end.code)
     wall = perf_counter() - began
@@ -77,8 +80,9 @@ def _follow(watch: Watch, referee: Referee, time_limit: float) -> tuple[Ended | 
     try:
         watch.allow(_SETTING_OUT)
         for kind in (template.Ready, Started):
-            while not isinstance(watch.receive(), kind):
-                pass
+            while not isinstance(message := watch.receive(), kind):
+                if isinstance(message, InputError):
+                    raise message
         started = True
         watch.allow(time_limit + _GRACE)
         while True:

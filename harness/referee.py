@@ -8,6 +8,9 @@ from suite.harness.record import Status, Trace
 from suite.instances import TOLERANCE, Instance, InvalidSolution, Reference, Solution, verify
 from suite.solvers.builtin import Track
 
+_DIGITS = 6
+"""Times are kept to the microsecond. More digits are noise, and would double the size of a record."""
+
 
 class Referee:
     """Verifies each point, keeps the trace, and raises Ended when the run is over."""
@@ -29,12 +32,12 @@ class Referee:
         except InvalidSolution as error:
             raise Ended("invalid", str(error), point.seconds) from None
         if improved or self._track == "pricing":
-            self.trace.seconds.append(point.seconds)
+            self.trace.seconds.append(min(round(point.seconds, _DIGITS), self._protocol.time_limit))
             self.trace.objective.append(self._objective)
             self.trace.bound.append(self._claimed_bound)
         if self._track == "pricing":
-            self.trace.master_seconds.append(point.master_seconds)
-            self.trace.pricing_seconds.append(point.pricing_seconds)
+            self.trace.master_seconds.append(round(point.master_seconds, _DIGITS))
+            self.trace.pricing_seconds.append(round(point.pricing_seconds, _DIGITS))
         if status := self._due(point):
             raise Ended(status, seconds=point.seconds)
 

@@ -29,7 +29,7 @@ class Stop(BaseException):
 
 def solve(method: Method, instance: Instance, seed: int, line: Line, ask: Ask) -> Ended | None:
     """Runs a solver until `ask` says no (None), or until it fails or returns."""
-    instance.conflicts  # noqa: B018 (built off the clock)
+    _ = instance.conflicts  # built off the clock
     _seed_globals(seed)
     line.tell(Started())
     with Clock(line) as clock:

@@ -91,12 +91,14 @@ def run(instance: Instance, seed: int, memory_limit: int, channel: Connection, s
     try:
         if not stock.warm_up.shared:
             stock = _warmed(stock, line, memory_limit)
+        _ = instance.conflicts  # It is not the solver's memory, nor its fault if the graph is too large.
         _limit_memory(memory_limit)
         line.tell(Ready(can_fork=False))
-        ending = solve(stock.method, instance, seed, line, line.ask)
+        line.tell(solve(stock.method, instance, seed, line, line.ask) or Ended("stalled"))
     except Ended as failure:
-        ending = failure
-    line.tell(ending or Ended("stalled"))
+        line.tell(failure)
+    except InputError as error:
+        line.tell(InputError(f"{instance.name}: {error}"))
 
 
 def check(memory_limit: int, channel: Connection, stock: Stock) -> None:

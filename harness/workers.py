@@ -11,12 +11,15 @@ from typing import Any
 
 from suite.harness.entrant import SolverUnavailable
 from suite.harness.jobs import Check, Finished, Inspect, Job
+from suite.instances.errors import InputError
 
 Request = Job | Inspect | Check
 Outcome = tuple[Job, Finished | Exception]
 
+_INSIDE = "LINKSCHED_WORKER"
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR", "RAYON")
 _ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD} | {
+    _INSIDE: "1",
     "VECLIB_MAXIMUM_THREADS": "1",
     "NUMBA_THREADING_LAYER": "workqueue",  # the one that survives a fork everywhere
     "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
@@ -28,6 +31,10 @@ class Worker:
     """One supervisor process. It starts at once, and takes a second or so to warm up."""
 
     def __init__(self) -> None:
+        if _INSIDE in os.environ:  # Each worker would import the plugin, and start another.
+            raise InputError(
+                'A plugin starts a benchmark when imported; put that under `if __name__ == "__main__":`.'
+            )
         self._request: Request | None = None
         self._start()
 

@@ -41,13 +41,15 @@ def run(
     scheduler: str | None = None,
     shard: str | None = None,
     quiet: bool = False,
+    leaderboard: bool = True,
     report: bool = True,
 ) -> "pd.DataFrame":
     """Runs every solver on every instance and seed, and gives a row per run, as in `runs.csv`.
 
     `solvers` are names, plugin files, classes, or objects such as `Mine(kicks=5)`. The other arguments are
-    the options of `suite run`. Runs that `out` already holds are not made again. `quiet` shows neither
-    progress nor the leaderboard; without `report`, `report.html` and `runs.csv` are left as they are.
+    the options of `suite run`. Runs that `out` already holds are not made again. `quiet` shows only
+    warnings. Without `leaderboard` no table is printed, and without `report` neither `report.html` nor
+    `runs.csv` is written.
 
     A solver that cannot be loaded does not stop the others: the frame's `attrs["problems"]` says why.
     SolverUnavailable is raised if none can. After Ctrl-C the report is written, and KeyboardInterrupt raised.
@@ -64,6 +66,8 @@ def run(
         with Pool() as pool, Display(quiet) as display:
             if not all(choice.source.builtin for choice in choices):
                 display.doing("Loading the plugins")
+            if not cases:
+                display.warn(f"The shard {shard} is empty: there are more shards than instances.")
             entrants, problems = enter(choices, limits, pool)
             if not entrants:
                 raise SolverUnavailable("\n\n".join(problems))
@@ -75,10 +79,10 @@ def run(
             results.declare(editions(engine_id(), [entrant.info for entrant in entrants], about))
             problems += make_runs(waiting, results, pool, display, jobs or usable_cores(), scheduler)
     except KeyboardInterrupt:
-        if planned:
-            conclude(results, planned, quiet, report)
+        if planned and results.folder.exists():
+            conclude(results, planned, leaderboard and not quiet, report)
         raise
-    conclude(results, planned, quiet, report)
+    conclude(results, planned, leaderboard and not quiet, report)
     records: list[Record] = [record for job in planned if (record := results.find(job.key))]
     frame = runs_frame(records)
     frame.attrs["problems"] = problems

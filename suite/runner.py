@@ -1,8 +1,9 @@
 """The two halves of a benchmark command: making the runs that are missing, and writing up the folder."""
 
+import fcntl
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -16,7 +17,7 @@ from suite.harness.workers import Pool
 from suite.instances.errors import InputError
 from suite.instances.storage import write_atomically
 from suite.progress import Display
-from suite.solvers.fingerprint import digest
+from suite.solvers.fingerprint import digest, file_digest
 
 _DERIVED = ("report.html", "runs.csv")
 _SHOWN_LINES = 20
@@ -76,14 +77,13 @@ def make_runs(
     return list(problems.values())
 
 
-def conclude(results: Results, planned: Sequence[Job], quiet: bool, report: bool) -> None:
+def conclude(results: Results, planned: Sequence[Job], leaderboard: bool, report: bool) -> None:
     """Prints the leaderboards that the command touched, and brings the folder's report up to date."""
-    records = results.records()
-    if not records:
-        return
-    if report:
-        _write_report(results, records)
-    if not quiet:
+    with _turn(results.folder):
+        records = results.records()
+        if records and report:
+            _write_report(results, records)
+    if records and leaderboard:
         from suite.reports import print_leaderboard
 
         boards = {(job.about.split, job.limits.protocol) for job in planned}
@@ -96,16 +96,30 @@ def conclude(results: Results, planned: Sequence[Job], quiet: bool, report: bool
             print(f"\nResults: {' and '.join(str(results.folder / name) for name in _DERIVED)}")
 
 
+@contextmanager
+def _turn(folder: Path) -> Iterator[None]:
+    """Keeps one command's older report from replacing another's newer one."""
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # Some network file systems have no locks.
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
+
+
 def _write_report(results: Results, records: Sequence[Record]) -> None:
     stamp = results.folder / ".reported"
-    state = digest(version("linksched"), [(record.key, record.provenance.finished) for record in records])
-    there = all(path.exists() for path in (stamp, *(results.folder / name for name in _DERIVED)))
-    if not there or stamp.read_bytes() != state.encode():
+    runs = digest(version("linksched"), [(record.key, record.provenance.finished) for record in records])
+
+    def state() -> bytes:
+        return digest(runs, [file_digest(results.folder / name) for name in _DERIVED]).encode()
+
+    if not stamp.exists() or stamp.read_bytes() != state():
         from suite.reports import write_report
 
-        stamp.unlink(missing_ok=True)
         write_report([results.folder], results.folder)
-        write_atomically(stamp, state)
+        write_atomically(stamp, state())
 
 
 def _store(results: Results, job: Job, finished: Finished) -> None:

@@ -2,6 +2,8 @@
 
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -29,10 +31,8 @@ def run(
 ) -> None:
     """Run solvers and rank them. Runs that the results folder already holds are not repeated."""
     from suite.benchmark import run as benchmark
-    from suite.harness.entrant import SolverUnavailable
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a batch system ends a job
-    try:
+    with running():
         runs = benchmark(
             solvers,
             split,
@@ -48,13 +48,23 @@ def run(
             scheduler=scheduler,
             shard=shard,
         )
+    for problem in runs.attrs["problems"]:
+        print(f"Not ranked in full: {problem.splitlines()[0].rstrip(':')} (see above).", file=sys.stderr)
+    failed = runs["status"].isin(["crashed", "invalid"]) | runs["flags"].str.contains("above-bound")
+    raise Exit(int(failed.any() or bool(runs.attrs["problems"])))
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    """Turns the ways in which a benchmark is cut short into a message and an exit status."""
+    from suite.harness.entrant import SolverUnavailable
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a batch system ends a job
+    try:
+        yield
     except SolverUnavailable as problem:
         print(problem, file=sys.stderr)
         raise Exit(1) from None
     except KeyboardInterrupt:
         print("\nInterrupted. The finished runs are kept, and the same command carries on.", file=sys.stderr)
         raise Exit(130) from None
-    for problem in runs.attrs["problems"]:
-        print(f"Not ranked in full: {problem.splitlines()[0].rstrip(':')} (see above).", file=sys.stderr)
-    failed = runs["status"].isin(["crashed", "invalid"]) | runs["flags"].str.contains("above-bound")
-    raise Exit(int(failed.any() or bool(runs.attrs["problems"])))

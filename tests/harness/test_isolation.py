@@ -194,7 +194,7 @@ def test_the_clock_stops_while_numba_compiles_what_the_warm_up_missed(runs_of, w
     (finished,) = runs_of(path, time_limit=0.5, max_iterations=2)
     trace = finished.record.trace
     assert finished.record.status == "iteration-limit"
-    assert sum(trace.master_seconds + trace.pricing_seconds) <= trace.seconds[-1]
+    assert sum(trace.master_seconds + trace.pricing_seconds) <= trace.seconds[-1] + 1e-5
 
 
 def test_a_solver_with_a_pool_of_threads_is_not_forked_without_them(runs_of, write_plugin, tmp_path):

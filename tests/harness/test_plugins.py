@@ -103,6 +103,14 @@ def test_a_plugin_that_fails_to_import_says_where_and_spares_the_others(
     assert 'broken.py", line 6' in problem
 
 
+def test_a_plugin_that_runs_itself_on_import_does_not_start_workers_without_end(
+    entered, write_plugin, tmp_path
+):
+    path = write_plugin(tmp_path / "script.py", top="from suite.harness.workers import Worker; Worker()")
+    with pytest.raises(InputError, match="__main__"):
+        entered(path)
+
+
 def test_two_solvers_with_one_name_are_an_error(entered, write_plugin, tmp_path):
     first, second = (write_plugin(tmp_path / f"{k}.py", f"{k}", name="twin") for k in range(2))
     with pytest.raises(InputError, match=r"Two solvers are named 'twin': .*0\.py.*1\.py"):

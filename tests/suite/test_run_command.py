@@ -126,8 +126,9 @@ def test_an_invalid_run_exits_with_1_and_says_why(tmp_path, write_plugin, small_
 def test_a_stopped_command_leaves_no_process_and_carries_on(
     sent, tmp_path, write_plugin, small_folder, small_cases, wait_until
 ):
+    third = sorted(case.instance.name for case in small_cases)[2]
     body = f"""
-        if self.instance.name == {sorted(case.instance.name for case in small_cases)[2]!r} and not (HERE / "stuck").exists():
+        if self.instance.name == {third!r} and not (HERE / "stuck").exists():
             subprocess.Popen(["sleep", "1000"])
             (HERE / "stuck").touch()
             ctypes.PyDLL(None).sleep(1000)
