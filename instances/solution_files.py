@@ -56,13 +56,13 @@ def solution_from_document(data: Any, instance: Instance) -> Solution:
 def solution_document(instance: Instance, solution: Solution) -> dict[str, Any]:
     """A solution as JSON."""
     ids, bound = instance.nodes, solution.upper_bound
-    ends = [(ids[source], ids[target]) for source, target in instance.links.tolist()]
+    ends = [[ids[source], ids[target]] for source, target in instance.links.tolist()]
     return {
         "format": 1,
         "objective": float(solution.objective),
         "upper_bound": float(bound) if bound is not None and math.isfinite(bound) else None,
         "schedule": [
-            {"share": float(share), "links": [list(ends[link]) for link in links]}
+            {"share": float(share), "links": [ends[link] for link in np.asarray(links).tolist()]}
             for share, links in zip(solution.shares, solution.sets, strict=True)
         ],
         "flows": [

@@ -1,17 +1,24 @@
 """The best routing over a schedule that is already fixed."""
 
+import math
+
 import numpy as np
+from scipy.optimize import linprog
+from scipy.sparse import coo_array
 
 from suite.instances.arrays import Bools, Floats
 from suite.instances.instance import Instance
-from suite.solvers.lp import GrowingLP
 
 
-def reroute(instance: Instance, airtime: Floats, allowed: Bools | None = None) -> tuple[float, Floats]:
+def reroute(
+    instance: Instance, airtime: Floats, allowed: Bools | None = None, seconds: float = math.inf
+) -> tuple[float, Floats]:
     """The greatest throughput when each link has this share of the time, and the flows that give it.
 
-    `allowed`, with a row per demand, confines each demand to some links.
+    `allowed`, with a row per demand, confines each demand to some links. Raises TimeoutError after `seconds`.
     """
+    if seconds <= 0:
+        raise TimeoutError
     supply = airtime * instance.capacities
     flows = np.zeros((len(instance.demands), len(supply)))
     usable = np.broadcast_to(supply > 0, flows.shape)
@@ -20,23 +27,28 @@ def reroute(instance: Instance, airtime: Floats, allowed: Bools | None = None) -
         return 0.0, flows
     unit = max(supply[link].min(), 1e-4 * np.median(supply[link]))  # the LP's tolerance is absolute
 
-    # A row for each link in use, then one for each node that a demand can touch.
+    # A column for each demand's flow on each link, and last the throughput: a flow from each target back.
+    size = len(link)
     links, link_row = np.unique(link, return_inverse=True)
     owners = np.append(demand, np.arange(len(flows)))[:, None]
-    ends = np.concatenate([instance.links[link], instance.demands]) + owners * len(instance.nodes)
+    ends = np.concatenate([instance.links[link], instance.demands[:, ::-1]]) + owners * len(instance.nodes)
     balances, balance_row = np.unique(ends.ravel(), return_inverse=True)
-    balance_row = len(links) + balance_row.reshape(-1, 2)
+    column = np.minimum(np.arange(len(ends)), size).repeat(2)
+    result = linprog(
+        np.append(np.zeros(size), -1),
+        A_ub=coo_array((np.ones(size), (link_row, np.arange(size))), shape=(len(links), size + 1)),
+        b_ub=supply[links] / unit,
+        A_eq=coo_array((np.tile([1.0, -1], len(ends)), (balance_row, column))),
+        b_eq=np.zeros(len(balances)),
+        method="highs-ds",  # from a cold start, several times faster here than primal simplex
+        options={"time_limit": seconds, "primal_feasibility_tolerance": 1e-9},
+    )
+    if result.status == 1:
+        raise TimeoutError
+    if not result.success:
+        raise RuntimeError(f"Routing over a fixed schedule failed: {result.message}")
 
-    lp = GrowingLP()
-    lp.add_rows(-np.inf, supply[links] / unit, np.zeros(len(links), int), [], [])
-    lp.add_rows(0, 0, np.zeros(len(balances), int), [], [])
-    size = len(link)
-    rows = np.column_stack([link_row, balance_row[:size]]).ravel()
-    lp.add_columns(0, 3 * np.arange(size), rows, np.tile([1.0, 1, -1], size))
-    lp.add_columns(-1, [0], balance_row[size:].ravel(), np.tile([-1.0, 1], len(flows)))
-    lp.solve()
-
-    values = np.maximum(lp.values(), 0) * unit
+    values = np.maximum(result.x, 0) * unit
     if values[-1] <= 1e-9 * unit:
         return 0.0, flows
     flows[demand, link] = values[:-1]

@@ -24,6 +24,12 @@ from suite.outputs import input_files, output_files, require_no_other_page, requ
 if TYPE_CHECKING:
     import networkx as nx
 
+# What the search leaves of the time limit for the work after it. Schedules grow with links and with time.
+_FRAME_SHARE = 0.2
+_WRITING_SHARE = 0.1
+_WRITING_SECONDS_PER_LINK = 5e-5
+_SECONDS_AFTER_INTERRUPT = 2.0
+
 
 def solve(
     source: "str | Path | nx.Graph | Instance",
@@ -43,13 +49,14 @@ def solve(
     """
     deadline = time.monotonic() + time_limit
     from suite.solvers.clique_cg.solver import best_solution
-    from suite.solvers.tdma import require_slots, tdma_frame
 
     if not 0 <= gap < math.inf:
         raise InputError(f"The gap is a share of the throughput, such as 0.01 for 1%, and cannot be {gap}.")
     if not time_limit > 0:
         raise InputError(f"The time limit must be a positive number of seconds, not {time_limit}.")
     if slots is not None:
+        from suite.solvers.tdma import require_slots, tdma_frame
+
         require_slots(slots)
     if out is not None:
         require_writable(output_files(Path(out), slots is not None), input_files(source, options))
@@ -68,18 +75,22 @@ def solve(
         if on_progress:
             on_progress(solution)
 
+    if out is not None:
+        deadline -= min(_WRITING_SHARE * time_limit, _WRITING_SECONDS_PER_LINK * len(instance.links))
     try:
-        remaining = max(deadline - time.monotonic(), 0.0)
+        remaining = max(deadline - time.monotonic(), 0.0) * (1 if slots is None else 1 - _FRAME_SHARE)
         answer = Answer(instance, best_solution(instance, gap, remaining, keep), imported.notes)
     except KeyboardInterrupt:
         if latest is None:
             raise
+        deadline = min(deadline, time.monotonic() + _SECONDS_AFTER_INTERRUPT)
+        verify(instance, latest)
         answer = Answer(instance, latest, imported.notes, interrupted=True)
-    verify(instance, answer.solution)
     if out is not None:
-        answer.write(out)  # before the frame, so that another Ctrl-C loses nothing
+        answer.write(out)  # first, so that nothing that befalls the frame loses it
     if slots is not None:
-        answer = replace(answer, frame=tdma_frame(instance, answer.solution, slots))
+        frame = tdma_frame(instance, answer.solution, slots, deadline - time.monotonic())
+        answer = replace(answer, frame=frame)
         if out is not None:
             answer.write_frame(out)
     return answer

@@ -61,3 +61,8 @@ def test_a_frame_length_outside_the_limits_is_refused():
     for slots in (0, 10_001):
         with pytest.raises(InputError, match="1 to 10,000 slots"):
             tdma_frame(None, None, slots)
+
+
+def test_with_no_time_there_is_still_a_frame_that_serves_every_demand():
+    instance = generate(Recipe("grid", 30), 0)
+    assert verify(instance, tdma_frame(instance, best_solution(instance, 0.1), 60, 0).solution) > 0
