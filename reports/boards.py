@@ -146,8 +146,10 @@ def make_boards(
         together = Board([run for run in runs if run.record.solver.track == "pricing"])
         if len(together.machines) < 2:
             boards += apart
+        elif len(apart) == 1 and len(apart[0].standings) > 1:
+            boards += [*apart, together]  # The reader's own contest comes before the published one.
         else:
-            boards += [*apart, together] if len(apart) == 1 else [together, *apart]
+            boards += [together, *apart]
     return boards
 
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from suite.harness.metrics import FAILURES, ITERATIONS, TIME, Metric
 from suite.harness.statistics import instances_needed
-from suite.reports.boards import BASELINE, PUBLISHED, Board, Standing, grouped
+from suite.reports.boards import BASELINE, PUBLISHED, Standing
 from suite.reports.facts import short_name
 from suite.reports.ranking import Ranking
 from suite.reports.tables import MISSING, Cell, Column, Row, Table, count, estimate_cell, number
@@ -56,29 +56,6 @@ def paired_tests(ranking: Ranking) -> Table:
     )
 
 
-def incidents(board: Board) -> Table:
-    """Every run that failed, missed the target or was flagged, grouped by what happened. Faults are first."""
-    noted = [r for r in board.runs if r.status != "reached" or set(r.record.flags) - {PUBLISHED}]
-    noted.sort(key=lambda run: (run.status not in FAILURES, run.record.solver.label))
-    groups = grouped(
-        noted,
-        lambda run: (
-            run.record.solver.label,
-            ", ".join([run.status, *(flag for flag in run.record.flags if flag != PUBLISHED)]),
-            run.record.reason,
-        ),
-    )
-    rows = []
-    for (label, status, reason), runs in groups.items():
-        names = sorted({run.record.instance.name for run in runs})
-        where = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-        cells = [Cell(label), Cell(status), Cell(str(len(runs)), len(runs)), Cell(reason or "-"), Cell(where)]
-        rows.append(Row(cells, label))
-    columns = [Column(t, numeric=t == "Runs") for t in ("Solver", "Status", "Runs", "Reason", "Instances")]
-    note = "These runs are all in the scores, where a miss counts at the full budget."
-    return Table("incidents", "Failed, missed and flagged runs", columns, rows, note)
-
-
 def _solver(ranking: Ranking, standing: Standing) -> Cell:
     solver, ran = standing.solver, len(standing.by_problem)
     failed = sum(run.status in FAILURES for run in standing.runs)
@@ -96,7 +73,8 @@ def _solver(ranking: Ranking, standing: Standing) -> Cell:
 
 def _reached(standing: Standing) -> Cell:
     hits, runs = sum(run.reached for run in standing.runs), len(standing.runs)
-    return Cell(str(100 * hits // runs), 100 * hits / runs, detail=f"{hits}/{runs}")
+    shown = min(round(100 * hits / runs), 100 if hits == runs else 99)
+    return Cell(str(shown), 100 * hits / runs, detail=f"{hits}/{runs}")
 
 
 def _scores(ranking: Ranking, metric: Metric) -> Field:

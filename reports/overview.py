@@ -53,7 +53,7 @@ def _cell(split: Ranking, standing: Standing) -> Cell:
         return Cell(number(value), detail=f"ran {len(standing.by_problem)} of {split.instances}")
     if not split.board.timed:
         parts = standing.parts(lambda record: short_name(record.provenance.machine))
-        detail = "; ".join(f"{number(part.mean(TIME))} s {name}" for name, part in list(parts.items())[:2])
+        detail = "; ".join(f"{number(part.mean(TIME))} s ({name})" for name, part in list(parts.items())[:2])
     elif split.track == "open":
         detail = f"{number(standing.mean(TIME_TO_1_PERCENT))} s"
     else:

@@ -12,8 +12,9 @@ from suite.reports.curves import single_runs
 from suite.reports.drawing import Drawing
 from suite.reports.facts import Facts, cautions, facts, variant
 from suite.reports.html import render
+from suite.reports.incidents import incidents
 from suite.reports.instance_view import instance_facts, runs_table
-from suite.reports.leaderboard import incidents, leaderboard, paired_tests
+from suite.reports.leaderboard import leaderboard, paired_tests
 from suite.reports.overview import comparable, overview
 from suite.reports.ranking import rankings
 from suite.reports.sources import Sources

@@ -1,5 +1,6 @@
 """A table, independent of whether it ends up in a page, a terminal or a paper."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -37,7 +38,7 @@ class Column:
     @property
     def lines(self) -> list[str]:
         """The title, broken after its first word to keep the column narrow."""
-        return self.title.split(" ", 1)
+        return re.split(" |(?<=-)", self.title, maxsplit=1)
 
     @property
     def heading(self) -> str:

@@ -51,11 +51,10 @@ def print_claims(claims: Table) -> None:
 
 
 def _print_table(table: Table) -> None:
-    # With as much of its small print and minor columns as fits.
     console = _console()
     unlimited = console.options.update_width(10_000)
-    for details, minor in ((True, True), (True, False), (False, False)):
-        shown = _rich(table, details, minor)
+    for brevity in range(5):
+        shown = _rich(table, brevity)
         if console.measure(shown, options=unlimited).maximum <= console.width:
             break
     console.print(Text.assemble("\n", (table.title, "bold")), shown, sep="")
@@ -63,17 +62,18 @@ def _print_table(table: Table) -> None:
         console.print(Text(_visible(table.note)))
 
 
-def _rich(table: Table, details: bool, minor: bool) -> RichTable:
-    kept = [k for k, column in enumerate(table.columns) if minor or not column.minor]
-    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+def _rich(table: Table, brevity: int) -> RichTable:
+    # First the minor columns go, then the numbers' small print, that of the names, and the padding.
+    kept = [k for k, column in enumerate(table.columns) if not (brevity and column.minor)]
+    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, brevity < 4, 0, 0))
     for column in (table.columns[k] for k in kept):
         heading = Text("\n".join(map(_visible, column.lines + [f"({column.unit})"] * bool(column.unit))))
         shown.add_column(heading, justify="right" if column.numeric else "left", overflow="fold")
     for row in table.rows:
         texts = []
         for k in kept:
-            cell, essential = row.cells[k], row.partial and not table.columns[k].numeric
-            small = f" ({cell.detail})" if cell.detail and (details or essential) else ""
+            cell, lasts = row.cells[k], 1 if table.columns[k].numeric else 4 if row.partial else 2
+            small = f" ({cell.detail})" if cell.detail and brevity <= lasts else ""
             texts.append(Text.assemble((_visible(cell.text), "bold" * cell.best), (_visible(small), "dim")))
         shown.add_row(*texts)
     return shown

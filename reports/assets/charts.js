@@ -28,7 +28,7 @@ function scale(axis, values, most) {
   const [low, high] = d3.extent([...values, ...axis.ticks].filter((value) => value > 0 || !axis.log));
   const domain = axis.log ? [low, Math.max(high, 2 * low)] : d3.nice(low < high ? low : 0, high || 1, 20);
   const ticks = axis.ticks.length ? axis.ticks : axis.log ? logTicks(domain, most) : most - 1;
-  return { label: axis.label, labelArrow: false, type: axis.log ? "log" : "linear", domain, ticks, tickFormat: plain };
+  return { label: axis.label, type: axis.log ? "log" : "linear", domain, ticks };
 }
 
 function lines(chart, series, stressed, width) {
@@ -59,13 +59,19 @@ function lines(chart, series, stressed, width) {
     Plot.text([label], { y: () => y, dy: -7, dx: k < 2 ? 4 : 0, frameAnchor: k < 2 ? "left" : "right", fill: "var(--quiet)" }),
   ]);
   const heights = [...all.flatMap((p) => [p.y, p.low, p.high]), ...chart.rules.map(([, y]) => y)];
+  const x = scale(chart.x, all.map((p) => p.x), width > 450 ? 8 : 6);
+  const y = scale(chart.y, heights, 7);
   return {
     height: Math.min(330, 0.85 * width),
     marginTop: 30,
     marginLeft: 46,
-    x: { ...scale(chart.x, all.map((p) => p.x), width > 450 ? 8 : 6), labelAnchor: "center", inset: 4 },
-    y: { ...scale(chart.y, heights, 7), grid: true, insetTop: 8 },
+    x: { ...x, inset: 4 },
+    y: { ...y, insetTop: 8 },
     marks: [
+      // As `text`, since a log scale's own format leaves some ticks blank.
+      Plot.axisX({ text: plain, ticks: x.ticks, labelArrow: false, labelAnchor: "center" }),
+      Plot.axisY({ text: plain, ticks: y.ticks, labelArrow: false }),
+      Plot.gridY({ ticks: y.ticks }),
       bands, rules, strokes,
       Plot.tip(all, Plot.pointer({ x: "x", y: "y", title: (p) => `${p.solver}\n${plain(p.y)} at ${plain(p.x)}` })),
     ],

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from suite.cli import check, convert, generate, new, report, run, solve, verify
+from suite.cli import check, convert, generate, new, report, reproduce, run, solve, verify
 from suite.cli.list import list_
 from suite.cli.network import NetworkCommand
 from suite.instances.errors import InputError
@@ -25,6 +25,7 @@ app.command(cls=NetworkCommand)(solve.solve)
 app.command(cls=NetworkCommand)(convert.convert)
 app.command()(verify.verify)
 app.command()(report.report)
+app.command()(reproduce.reproduce)
 app.command()(generate.generate)
 app.command()(report.publish)
 

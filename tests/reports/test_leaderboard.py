@@ -6,7 +6,8 @@ from suite.reports import print_leaderboard
 from suite.reports.boards import make_boards
 from suite.reports.comparisons import board_charts
 from suite.reports.facts import cautions, variant
-from suite.reports.leaderboard import incidents, leaderboard
+from suite.reports.incidents import incidents
+from suite.reports.leaderboard import leaderboard
 from suite.reports.overview import overview
 from suite.reports.ranking import Ranking
 from suite.reports.tables import number

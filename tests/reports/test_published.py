@@ -38,7 +38,7 @@ def test_without_published_results_own_runs_are_still_reported(record, store, tm
 
 def test_plugin_is_ranked_on_the_instances_it_ran_and_never_on_time(shipped, record, store, tmp_path, capsys):
     mine = [record("mine", k, hit=6) for k in (0, 1)]  # on the very machine that the published runs were on
-    own, joined = write_report([store(mine)], tmp_path).boards
+    joined, own = write_report([store(mine)], tmp_path).boards
     assert (list(own.standings), own.timed, joined.timed) == (["mine"], True, False)
     assert {name: len(found.runs) for name, found in joined.standings.items()} == {
         "greedy": 2,
