@@ -42,7 +42,7 @@ class Manifest:
 
     def to_json(self) -> str:
         """The manifest's file, with an entry to a line."""
-        document = {"format": 1} | asdict(self)
+        document = {"format": 1, **asdict(self)}
         entries = ",\n".join(map(json.dumps, document.pop("entries")))
         return f'{json.dumps(document)[:-1]}, "entries": [\n{entries}\n]}}\n'
 

@@ -57,7 +57,7 @@ def tdma_frame(instance: Instance, solution: Solution, slots: int, time_limit: f
         search.run()
     frame, flows = search.frame, search.flows
     if search.throughput > 0:
-        busy = flows.any(axis=0)
+        busy = flows.sum(axis=0) > 0
         frame = [links[busy[links]] for links in frame]
     counts = Counter(tuple(links.tolist()) for links in frame if len(links))
     sets, shares = [np.array(links, np.int32) for links in counts], np.array(list(counts.values())) / slots
@@ -81,7 +81,7 @@ class _Search:
     def run(self) -> None:
         solution, conflicts = self._solution, self._instance.conflicts
         counts = np.floor(np.asarray(solution.shares) * self._slots + 1e-6).astype(int)
-        whole = [np.asarray(solution.sets[k], np.int32) for k in np.arange(len(counts)).repeat(counts)]
+        whole = [links for links, count in zip(solution.sets, counts, strict=True) for _ in range(count)]
         for flows in self._routings():
             for start in (whole, []) if whole else ([],):
                 self._try(completed(conflicts, start, self._need(flows), self._slots), flows > 0)

@@ -48,7 +48,7 @@ def solve(
     solution is written there, and the page and the frame beside it.
     """
     deadline = time.monotonic() + time_limit
-    from suite.solvers.clique_cg.solver import best_solution
+    from suite.solvers.clique_cg.solver import PricedSolution, best_solution
 
     if not 0 <= gap < math.inf:
         raise InputError(f"The gap is a share of the throughput, such as 0.01 for 1%, and cannot be {gap}.")
@@ -69,7 +69,7 @@ def solve(
 
     latest = None
 
-    def keep(solution: Solution) -> None:
+    def keep(solution: PricedSolution) -> None:
         nonlocal latest
         latest = solution
         if on_progress:

@@ -32,7 +32,9 @@ def assemble(network: Network, options: NetworkOptions, strict: bool = False) ->
     nodes = list(compress(network.nodes, placed))
     if missing := len(placed) - len(nodes):
         if strict or network.is_instance:
-            raise InputError(f"Node {network.nodes[placed.argmin()]!r} has no position; give it x and y.")
+            raise InputError(
+                f"Node {network.nodes[int(placed.argmin())]!r} has no position; give it x and y."
+            )
         notes.append(f"Left out, as having no position: {counted(missing, 'node')}.")
 
     links, both_ways = None if options.ignore_links else network.links, network.both_ways
@@ -48,7 +50,7 @@ def assemble(network: Network, options: NetworkOptions, strict: bool = False) ->
     if links is not None and not len(instance.links):
         raise InputError(
             "None of the listed links is left as a radio link between two placed nodes"
-            + f" within the reach of {radio.reach:.6g} m; raise --comm-range" * bool(np.size(dropped) > 1)
+            + f" within the reach of {radio.reach:.6g} m; raise --comm-range" * (dropped is not None)
             + ". To link every pair within reach instead, use --ignore-links."
         )
     if radio.interference_range_m < radio.comm_range_m:

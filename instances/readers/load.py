@@ -32,7 +32,7 @@ def load_network(source: "str | Path | nx.Graph", options: NetworkOptions | None
     options = options or NetworkOptions()
     if not isinstance(source, str | PathLike):
         return assemble(networkx_network(source), options)
-    with reading(source):
+    with reading(Path(source)):
         return assemble(_read(Path(source)), options)
 
 

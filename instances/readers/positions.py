@@ -27,7 +27,7 @@ def local_positions(network: Network, options: NetworkOptions, notes: list[str])
     names = [records.names[axis.place] for axis in axes]
     if in_degrees:
         points[(points[:, :2] == 0).all(axis=1)] = np.nan  # what a device reports that has no fix
-    placed = ~np.isnan(points[:, :2]).all(axis=1)
+    placed = ~(np.isnan(points[:, 0]) & np.isnan(points[:, 1]))
     if not placed.any():
         raise InputError(f"No node has a position: {names[0]} and {names[1]} are empty.")
     points[~placed] = np.nan

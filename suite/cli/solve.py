@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from suite.instances import Solution
 
 _BOTTLENECKS_SHOWN = 5
+_SECONDS_BETWEEN_LINES = 5
 
 
 @with_network_options
@@ -50,9 +52,18 @@ def solve(
 
 
 @contextmanager
-def _progress_line() -> Iterator[Callable[["Solution"], None] | None]:
+def _progress_line() -> Iterator[Callable[["Solution"], None]]:
+    """One live line on a terminal, and a line now and then in a log."""
     if not sys.stderr.isatty():
-        yield None
+        start = shown = monotonic()
+
+        def log(found: "Solution") -> None:
+            nonlocal shown
+            if monotonic() - shown >= _SECONDS_BETWEEN_LINES:
+                shown = monotonic()
+                print(f"{shown - start:.0f} s: {_state(found)}", file=sys.stderr)
+
+        yield log
         return
     from rich.console import Console
     from rich.progress import Progress, TimeElapsedColumn
@@ -60,14 +71,18 @@ def _progress_line() -> Iterator[Callable[["Solution"], None] | None]:
     console = Console(stderr=True)
     with Progress(TimeElapsedColumn(), "{task.description}", console=console, transient=True) as progress:
         line = progress.add_task("Starting (the first run compiles the solver)", total=None)
-        yield lambda found: progress.update(
-            line, description=f"{found.objective:.6g} Mbit/s, gap {_gap(found)}. Ctrl-C stops and keeps it."
-        )
+        yield lambda found: progress.update(line, description=f"{_state(found)} Ctrl-C stops and keeps it.")
+
+
+def _state(solution: "Solution") -> str:
+    return f"{solution.objective:.6g} Mbit/s, gap {_gap(solution)}."
 
 
 def _gap(solution: "Solution") -> str:
     gap = solution.gap
-    return "not yet proven" if gap is None or gap == float("inf") else f"{100 * round(gap, 8):.3g}%"
+    if gap is None or gap == float("inf"):
+        return "not yet proven"
+    return f"{gap:.2%}" if gap >= 0.001 else f"{100 * round(gap, 8):.2g}%"
 
 
 def _summarise(answer: "Answer", asked: float) -> None:
