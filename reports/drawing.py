@@ -27,7 +27,7 @@ class Drawing:
     """For each demand, its links and their Mbit/s."""
     sets: list[tuple[float, list[int]]]
     """The share of time and the loaded links of each set, longest first."""
-    bottlenecks: list[tuple[int, int, float]]
+    bottlenecks: list[tuple[list[int], float]]
     """The ends of a link, and its share of the total price."""
     solver: str = ""
     objective: float = 0
@@ -51,9 +51,10 @@ def draw(
     for first, second in np.unique(np.sort(instance.links), axis=0).tolist():
         neighbours[first].append(second - first)
     positions = instance.positions - instance.positions.min(axis=0)
+    usual_length = np.median(np.linalg.norm(np.diff(positions[instance.links], axis=1), axis=2))
     return Drawing(
         names=[str(node) for node in instance.nodes],
-        positions=positions.round(int(4 - np.log10(positions.max() or 1))).tolist(),
+        positions=positions.round(int(3.5 - np.log10(usual_length or 1))).tolist(),
         jamming_radius=instance.radio.jamming_radius,
         neighbours=neighbours,
         loaded=instance.links[loaded].tolist(),
@@ -63,7 +64,7 @@ def draw(
             for rates, used in zip(flows, carried, strict=True)
         ],
         sets=sorted(((rounded([s])[0], links[links >= 0].tolist()) for s, links in sets), reverse=True),
-        bottlenecks=[(*instance.links[link].tolist(), float(share)) for link, share in bottlenecks],
+        bottlenecks=[(instance.links[link].tolist(), float(share)) for link, share in bottlenecks],
         solver=solver,
         objective=float(solution.objective) if solution else 0,
     )

@@ -12,7 +12,7 @@ from suite.instances.storage import write_atomically
 from suite.reports.charts import Chart
 from suite.reports.styles import MARKERS, Style
 
-_SETTINGS = {
+_SETTINGS: dict = {
     "font.size": 8,
     "axes.spines.top": False,
     "axes.spines.right": False,

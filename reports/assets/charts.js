@@ -42,7 +42,7 @@ function lines(chart, series, stressed, width) {
     const { solver } = own[0];
     const { dashes, marker } = styles.get(solver);
     const opacity = stressed === null || stressed === solver ? 1 : 0.15;
-    const fillOpacity = stressed === solver ? 0.25 : opacity * Math.max(0.06, 0.2 - 0.02 * series.length);
+    const fillOpacity = stressed === solver ? 0.25 : opacity * Math.min(0.18, 0.45 / series.length);
     const marked = steps ? [own[own.length >> 1], own.at(-1)] : own;
     bands.push(Plot.areaY(own, { x: "x", y1: "low", y2: "high", curve, fill: colour(solver), fillOpacity }));
     strokes.push(

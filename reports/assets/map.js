@@ -24,14 +24,28 @@ function bundles(routes, widest, sideBySide) {
       ({ thickness: 0.5 + steps / 2, links: uses.map((use) => [use[0], sideBySide ? lane(use) : 0]) })));
 }
 
+function box(points) {
+  const ranges = [0, 1].map((axis) => d3.extent(points, (point) => point[axis]));
+  return {
+    span: ranges.map(([low, high]) => high - low || 1e-9),
+    middle: ranges.map((range) => d3.mean(range)),
+    holds: (point) => ranges.every(([low, high], axis) => low <= point[axis] && point[axis] <= high),
+  };
+}
+
 // With more demands than colours, they are `merged` into the total on each link.
 function networkMap(svg, drawing, merged) {
   const { positions, names, loaded, routes, demands } = drawing;
   const width = Math.max(svg.node().clientWidth, 200);
-  const [spanX, spanY] = [0, 1].map((axis) => d3.max(positions, (point) => point[axis]) || 1e-9);
+  const whole = box(positions);
+  const busy = box([...loaded, ...demands].flat().map((node) => positions[node]));
+  const part = Math.max(...busy.span) / Math.max(...whole.span);
+  // A few far-off nodes must not shrink the routes to a dot.
+  const { span: [spanX, spanY], middle, holds } = part < 0.15 && part > 1e-7 ? busy : whole;
   const fit = Math.min((width - 50) / spanX, Math.max(200, Math.min(innerHeight - 260, 650)) / spanY, 1e4);
   const height = Math.max(spanY * fit + 70, 160);
-  const room = Math.sqrt(((spanX * fit + 50) * height) / names.length) / 36;
+  const room = Math.sqrt(((spanX * fit + 50) * height) / positions.filter(holds).length) / 36;
+  const points = positions.map(([x, y]) => [width / 2 + (x - middle[0]) * fit, height / 2 - 4 - (y - middle[1]) * fit]);
 
   svg.attr("height", height).selectChildren().remove();
   const layers = ["jamming", "links", "bottlenecks", "routes", "nodes", "set", "labels", "ends", "ruler"];
@@ -59,7 +73,7 @@ function networkMap(svg, drawing, merged) {
 
   let view = d3.zoomIdentity;
   let at, size, active;
-  const line = (pair, aside) => segment(at[Math.min(pair[0], pair[1])], at[Math.max(pair[0], pair[1])], aside);
+  const line = (pair, aside) => segment(at[Math.min(...pair)], at[Math.max(...pair)], aside);
 
   function showSet(chosen) {
     active = chosen;
@@ -73,12 +87,12 @@ function networkMap(svg, drawing, merged) {
 
   function place() {
     size = Math.min(1, room * view.k);
-    at = positions.map(([x, y]) => view.apply([width / 2 + (x - spanX / 2) * fit, height / 2 - 4 - (y - spanY / 2) * fit]));
+    at = points.map((point) => view.apply(point));
     links.attr("d", drawing.neighbours.flatMap((ahead, node) => ahead.map((by) => line([node, node + by]))).join(""));
     paths.attr("stroke-width", (bundle) => (bundle.thickness * (1 + size)) / 2)
       .attr("d", (bundle) => bundle.links.map(([link, lane]) => line(loaded[link], 3 * size * lane)).join(""));
     bottlenecks.selectAll("path").data(drawing.bottlenecks).join("path")
-      .attr("stroke-width", 10 + 8 * size).attr("d", (pair) => line(pair));
+      .attr("stroke-width", 10 + 8 * size).attr("d", ([pair]) => line(pair));
     dots.attr("cx", (node) => at[node][0]).attr("cy", (node) => at[node][1]).attr("r", 0.8 + 2 * size);
     marks.attr("transform", (end) => `translate(${at[end.node][0] + 17 * byNode.get(end.node).indexOf(end)} ${at[end.node][1]})`);
 
@@ -95,7 +109,11 @@ function networkMap(svg, drawing, merged) {
     showSet(active);
   }
 
-  const zoom = d3.zoom().scaleExtent([1, 200]).translateExtent([[0, 0], [width, height]])
+  const [[left, right], [top, bottom]] = [width, height].map((side, axis) =>
+    d3.extent([0, side, ...d3.extent(points, (point) => point[axis])]));
+  const zoom = d3.zoom()
+    .scaleExtent([Math.min(width / (right - left), height / (bottom - top)), 200])
+    .translateExtent([[left, top], [right, bottom]])
     // Until the reader has zoomed in, one finger scrolls the page, as the wheel does.
     .filter((event) => (event.type === "wheel" ? event.ctrlKey : !event.touches || event.touches.length > 1 || view.k > 1))
     .wheelDelta((event) => -Math.max(-0.5, Math.min(0.5, event.deltaY / 50)))

@@ -64,5 +64,4 @@ addEventListener("resize", () => {
   drawView();
 });
 addEventListener("hashchange", showView);
-addEventListener("load", () => scrollTo(0, 0));
 showView();

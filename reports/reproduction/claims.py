@@ -16,13 +16,14 @@ from suite.reports.tables import Cell, Column, Row, Table, number
 
 MARGIN = 1.16
 """The paper's "within 16%". We also read its "almost on the same level" as this."""
+POWERS = (0.5, 1, 2, 4)
 HEURISTICS = ("random", "greedy", "mrc")
 
 
 def claims(experiments: Experiments) -> Table:
     """A row per claim: where the paper makes it, the verdict under our set-up, and the evidence."""
-    every, large = experiments.boards(SPLIT_RECIPES), experiments.boards(["random-large", "grid-large"])
-    random_large = [board.standings for board in experiments.boards(["random-large"])]
+    every, large = experiments.boards(*SPLIT_RECIPES), experiments.boards("random-large", "grid-large")
+    random_large = [board.standings for board in experiments.boards("random-large")]
     saved = [share for own in random_large for share in savings(own["rl"], own[BASELINE])]
     solved = [key in board.standings["rl"].solved for board in every for key in board.problems]
     sizes, powers = _levels(experiments, "size-sweep"), _levels(experiments, "power-sweep")
@@ -42,13 +43,13 @@ def claims(experiments: Experiments) -> Table:
         ),
         "On large instances, RL's iterations vary less than those of MWIS (IV-C).": _steadier(large),
         "RL has the best objective after 60 iterations in most scenarios (IV-D).": at_least(
-            2, {split: _best_objective(experiments.boards([split])) for split in printed.OBJECTIVES}
+            2, {split: _best_objective(experiments.boards(split)) for split in printed.OBJECTIVES}
         ),
         "On 200 nodes, the medium model needs at most 16% more iterations than the large one (IV-E).": _fewer(
             sizes.get(200, []), medium, MODELS["large"], ITERATIONS, MARGIN
         ),
         "Trained at 1 mW, RL needs at most 16% more iterations than MWIS at each power (IV-E).": all_of(
-            {f"{mw:g} mW": _fewer(own, medium, BASELINE, ITERATIONS, MARGIN) for mw, own in powers.items()}
+            {f"{mw} mW": _fewer(powers.get(mw, []), medium, BASELINE, ITERATIONS, MARGIN) for mw in POWERS}
         ),
     }
     rows = [
@@ -59,12 +60,12 @@ def claims(experiments: Experiments) -> Table:
         "Verdicts hold for our set-up only. Each comes from paired tests over instances at 5%, with misses "
         "at the full budget: supported if the claim is shown, not supported if its opposite is."
     )
-    columns = [Column(title, numeric=False) for title in ("Claim (section)", "Verdict", "Evidence")]
+    columns = [Column(title, numeric=False) for title in ("Claim", "Verdict", "Evidence")]
     return Table("claims", "The paper's claims", columns, rows, note)
 
 
 def _levels(experiments: Experiments, sweep: str) -> dict[float, list[Board]]:
-    runs = [run for board in experiments.boards([sweep]) for run in board.runs]
+    runs = [run for board in experiments.boards(sweep) for run in board.runs]
     levels = grouped(runs, lambda run: (run.record.instance.level or ("", 0.0))[1])
     return {level: [Board(levels[level])] for level in sorted(levels)}
 
@@ -104,7 +105,7 @@ def _best_objective(boards: Sequence[Board]) -> Finding:
         for other in (BASELINE, *HEURISTICS)
     }
     parts = {
-        other: below_zero(lead, f"{-fmean(lead):+.1f} points against {other}")
+        other: below_zero(lead, f"{-fmean(lead):+z.1f} points against {other}")
         for other, lead in leads.items()
     }
     return Finding(all_of(parts).verdict, parts[max(leads, key=lambda other: sum(leads[other]))].evidence)

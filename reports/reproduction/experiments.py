@@ -1,6 +1,6 @@
 """The runs that a reproduction reads."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from suite.reports.boards import Board, grouped, problem
@@ -18,9 +18,9 @@ class Experiments:
     converged: dict[str, Board]
     """The seven splits, with runs that went on past the usual target."""
 
-    def boards(self, splits: Iterable[str]) -> list[Board]:
-        """Those of these splits that were run under the default protocol."""
-        return [self.standard[split] for split in splits if split in self.standard]
+    def boards(self, *splits: str) -> list[Board]:
+        """These splits under the default protocol; none if any is missing, so no part speaks for all."""
+        return [self.standard[split] for split in splits] if self.standard.keys() >= set(splits) else []
 
 
 def complete(boards: Sequence[Board], solvers: Collection[str]) -> dict[str, Board]:

@@ -50,19 +50,19 @@ def write_reproduction(experiments: Experiments, out: Path) -> Table:
 def figures(experiments: Experiments) -> list[Chart]:
     """Figures 2 to 4, as far as there are runs for them."""
     charts = []
-    for board in experiments.boards(["random-medium", "random-large"]):
+    for board in experiments.boards("random-medium") + experiments.boards("random-large"):
         first, info = next(iter(board.problems.items()))
         chart = single_runs([run for run in board.runs if problem(run.record) == first], by_time=False)
         name = f"figure-2-{info.split.partition('@')[0]}"
         charts.append(replace(chart, name=name, title=f"Figure 2: {info.name}, the split's first instance"))
-    for board in experiments.boards(["random-large"]):
+    for board in experiments.boards("random-large"):
         chart = time_saved(board)
         own = [series for series in chart.series if series.solver == "rl"]
         charts.append(
             replace(chart, name="figure-3", title="Figure 3: time that rl saves on random-large", series=own)
         )
     for part, split in (("a", "size-sweep"), ("b", "power-sweep")):
-        for chart in (sweep(b, metric) for b in experiments.boards([split]) for metric in (ITERATIONS, TIME)):
+        for chart in (sweep(b, metric) for b in experiments.boards(split) for metric in (ITERATIONS, TIME)):
             name, title = chart.name.replace("sweep", f"figure-4{part}"), chart.title.lower()
             charts.append(replace(chart, name=name, title=f"Figure 4{part}: {title}"))
     return [chart for chart in charts if chart.series]

@@ -84,6 +84,10 @@ def _compare(
             cells = [_ours(board, solver, measure) for solver in printed.SOLVERS]
             means.append(Row([*head, *(mean for mean, _ in cells)]))
             ratios.append(Row([*head, *(ratio for _, ratio in cells)]))
+        else:
+            absent = Row([Cell(split), Cell("ours", detail="not run"), *[MISSING] * len(theirs)])
+            means.append(absent)
+            ratios.append(absent)
     columns = [Column("Split", numeric=False), Column("Source", numeric=False)]
     columns += map(Column, printed.SOLVERS.values())
     shown = [boards[split] for split in paper if split in boards]

@@ -3,7 +3,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from suite.instances import Recipe, generate
+from suite.instances import Recipe, build_instance, generate
 from suite.reports import solution_page, write_report
 from suite.solvers.engine import Engine
 
@@ -138,6 +138,13 @@ def test_many_demands_are_drawn_as_one_total_until_one_is_chosen(visit, tmp_path
     assert page.locator(".routes > g:visible").count() == 1
     page.click(".demands button >> nth=8")
     assert page.locator(".routes > g:visible").count() == 2
+
+
+def test_a_far_off_node_does_not_shrink_the_routes(visit, tmp_path):
+    positions = [[0, 0], [20, 0], [40, 5], [200_000, 0]]
+    instance = build_instance(name="far", nodes=list("abcd"), positions=positions, demands=[("a", "c")])
+    (tmp_path / "solution.html").write_text(solution_page(instance, Engine(instance).solution()), "utf-8")
+    assert visit(tmp_path / "solution.html").wait_for_selector(".routes > g").bounding_box()["width"] > 500
 
 
 def test_solution_page_shows_bottlenecks_and_notes_as_text(visit, chain, tmp_path):

@@ -17,13 +17,9 @@ def verdict(found, words):
     return row.cells[1].text
 
 
-def large(record, hits, instances=8):
-    """Runs on random-large in which each solver needs the iterations given, or else 40."""
-    return [
-        record(name, k, hits.get(name, 40), split="random-large@1")
-        for name in PAPER
-        for k in range(instances)
-    ]
+def large(record, hits, instances=8, split="random-large@1"):
+    """Runs in which each solver needs the iterations given, or else 40."""
+    return [record(name, k, hits.get(name, 40), split=split) for name in PAPER for k in range(instances)]
 
 
 def ours(table, split):
@@ -36,9 +32,15 @@ def ours(table, split):
     [(14, 8, "supported"), (30, 8, "not supported"), (None, 8, "not supported"), (14, 3, "inconclusive")],
 )
 def test_verdicts_follow_the_runs(record, rl, instances, expected):
-    found = experiments(large(record, {"rl": rl, "mwis": 19}, instances))
+    hits = {"rl": rl, "mwis": 19}
+    found = experiments(large(record, hits, instances) + large(record, hits, 1, "grid-large@1"))
     for claim in ("RL needs fewer iterations", "large instances, RL takes less", "between 15% and 37%"):
         assert verdict(found, claim) == expected
+
+
+def test_one_split_does_not_speak_for_several(record):
+    found = experiments(large(record, {"rl": 14}))
+    assert verdict(found, "RL needs fewer iterations") == verdict(found, "Over all splits") == "inconclusive"
 
 
 def test_without_runs_every_claim_is_inconclusive():
@@ -71,7 +73,7 @@ def test_tables_by_hand(record):
     assert (means["RL"], means["MWIS"], means["Random"]) == ("6.00 ± 2.83", "10.0 ± 0", "-")
     assert (ratios["RL"], ratios["Greedy"], ratios["Random"]) == ("0.60", "4.00", "-")
     assert ours(third.means, "random-large")["Random"] == "5.00 ± 0"
-    printed = [cell.text for cell in second.ratios.rows[2].cells]
+    printed = [cell.text for cell in second.ratios.rows[4].cells]
     assert printed == ["random-large", "paper", "0.82", "-", "1.08", "1.00", "1.10"]
 
 
