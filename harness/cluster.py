@@ -47,12 +47,14 @@ def run_on_cluster(address: str, jobs: Sequence[Job]) -> Generator[Outcome, None
     """Makes the runs on the workers of the dask scheduler at this address."""
     try:
         from distributed import Client, KilledWorker, as_completed
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError("--scheduler needs dask: install linksched with its `cluster` extra.") from None
     batches: dict[str, list[Job]] = {}
     for job in jobs:
         batches.setdefault(job.about.content_hash, []).append(job)
     try:
+        get_address_host_port(address)  # A client with a malformed address takes 20 s to give up.
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
@@ -112,7 +114,7 @@ def _run_batch(command: str, batch: _Sealed, parcel: Mapping[Path, bytes]) -> li
     for job in batch.content:
         bench.worker.send(replace(relocated(job, parcel, bench.root), workers=host.state.nthreads))
         while not wait([bench.worker], timeout=0.5):  # type: ignore[list-item]
-            if task.state == "cancelled":
+            if task.state == "cancelled" or host.status.name in ("closing", "closed"):
                 bench.close()
                 raise CancelledError
         answers.append(bench.worker.receive())

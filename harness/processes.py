@@ -141,7 +141,7 @@ def _reap(pid: int, spared: set[int]) -> Exit:
 
 
 def _kill(pid: int) -> None:
-    family = []
+    family: list[int] = []
     if sys.platform != "linux":  # Orphans would go to init, out of reach.
         with suppress(psutil.Error):
             family = [child.pid for child in psutil.Process(pid).children(recursive=True)]

@@ -142,7 +142,7 @@ def _announce(finished: Finished, display: Display, told: set[tuple[str, ...]]) 
         display.warn("\n    ".join([f"{who}: {record.status}. {record.reason}", *printable]))
     if "above-bound" in record.flags:
         display.warn(f"{who}: {record.reason}")
-    elif "new-best" in record.flags and (kind := ("new-best", record.instance.content_hash)) not in told:
-        told.add(kind)
+    elif "new-best" in record.flags and (place := (record.instance.content_hash,)) not in told:
+        told.add(place)
         best, reference = record.trace.objective[-1], record.instance.reference.objective
         display.say(f"{who}: a new best, {best:.7g}, above the reference {reference:.7g}.")

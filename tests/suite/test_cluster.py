@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -9,6 +10,7 @@ import pytest
 
 import suite
 from suite.harness import Results
+from suite.instances import InputError
 
 pytest.importorskip("distributed")
 
@@ -94,3 +96,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
     assert not dict(machines)[small_cases[1].instance.name].endswith(f"({victim})")
     copies = {results.output(record).strip() for record in remote if record.solver.name == "mine"}
     assert all("linksched-" in copy and copy.endswith("mine.py") for copy in copies)
+
+
+def test_an_address_where_no_scheduler_answers_is_bad_input(small_cases, tmp_path, monkeypatch):
+    monkeypatch.setattr("suite.harness.cluster._CONNECT_SECONDS", 0.2)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        for address in (f"tcp://127.0.0.1:{ours.getsockname()[1]}", "nonsense://"):
+            with pytest.raises(InputError, match="No dask scheduler answers"):
+                suite.run("greedy", instances=small_cases[0], out=tmp_path, scheduler=address)
