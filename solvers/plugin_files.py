@@ -2,15 +2,20 @@
 
 import importlib.util
 import os
+import re
 import site
 import sys
 import sysconfig
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from suite.solvers.fingerprint import closure, files_of, imports
+
+_DERIVED = re.compile(r"/__pycache__/|\.(egg|dist)-info/|\.nb[ic]$")
+"""The caches of Python and numba, and package metadata."""
 
 
 class OpenedFiles:
@@ -50,11 +55,10 @@ class OpenedFiles:
     def _note(self, name: object, writing: bool = False) -> None:
         if self._tell and isinstance(name, str | bytes | os.PathLike):
             path = os.path.abspath(os.fsdecode(name))
-            if os.path.basename(os.path.dirname(path)) == "__pycache__":
-                if writing or not path.endswith(f".{sys.implementation.cache_tag}.pyc"):
-                    return
-                path = importlib.util.source_from_cache(path)
-            if not is_installed(path):
+            if path.endswith(f".{sys.implementation.cache_tag}.pyc") and not writing:
+                with suppress(ValueError):  # Python reads this in place of the source.
+                    path = importlib.util.source_from_cache(path)
+            if not (_DERIVED.search(path) or is_installed(path)):
                 self._tell(Path(path), writing)
 
 

@@ -79,9 +79,9 @@ def _import_file(file: Path) -> ModuleType:
     stem = f"plugin_{file.stem}" if not package and file.stem in sys.modules else file.stem
     spec = importlib.util.spec_from_file_location(f"{package}.{stem.replace('.', '_')}".lstrip("."), file)
     assert spec is not None
-    assert spec.loader is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    # Not through the loader, whose cache misses an edit that keeps the size and the second of the last one.
+    exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
     return module
 
 
