@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from suite.cli import check, convert, generate, new, report, reproduce, run, solve, verify
+from suite.cli import check, convert, generate, new, report, reproduce, run, solve, train, verify
 from suite.cli.list import list_
 from suite.cli.network import NetworkCommand
 from suite.instances.errors import InputError
@@ -21,6 +21,7 @@ app.command()(run.run)
 app.command("list")(list_)
 app.command()(new.new)
 app.command()(check.check)
+app.command()(train.train)
 app.command(cls=NetworkCommand)(solve.solve)
 app.command(cls=NetworkCommand)(convert.convert)
 app.command()(verify.verify)

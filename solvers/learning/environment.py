@@ -1,0 +1,110 @@
+"""Pricing as a Gymnasium environment. Importing this module registers it."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Box, Discrete, Graph, GraphInstance
+from gymnasium.utils import RecordConstructorArgs
+
+from suite.instances.errors import InputError, InvalidSolution
+from suite.instances.instance import Instance
+from suite.instances.splits import stream
+from suite.solvers.base import State
+from suite.solvers.engine import Engine
+from suite.solvers.learning.features import FEATURES, LinkFeatures
+from suite.solvers.learning.spaces import LinkScores, LinkSets
+
+ENVIRONMENT_ID = "linksched/Pricing-v0"
+STALL = 10
+"""So many known sets in a row end an episode, as they end a run."""
+
+Transition = tuple[GraphInstance, float, bool, bool, dict[str, Any]]
+
+
+class PricingEnv(gymnasium.Env):
+    """An episode is a run on one network: an action is a set of links, and its reward the gain in `z`.
+
+    Each reset draws one of the first `limit` of `instances`, which may be the name of a stream.
+    `reset(options={"instance": ...})` plays a given one.
+    """
+
+    action_space: LinkSets
+    instance: Instance
+    features: LinkFeatures
+
+    def __init__(
+        self,
+        instances: str | Iterable[Instance] = "random-medium-train",
+        limit: int = 200,
+        max_iterations: int = 60,
+    ) -> None:
+        self._pool = list(islice(stream(instances) if isinstance(instances, str) else instances, limit))
+        if not self._pool:
+            raise InputError("The environment needs at least one instance.")
+        self.max_iterations = max_iterations
+        self.action_space = LinkSets()
+        self.observation_space = Graph(Box(0, 1, (len(FEATURES),), np.float32), Discrete(2))
+
+    @property
+    def state(self) -> State:
+        """What a pricer would be given now."""
+        return self._engine.state
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[GraphInstance, dict[str, Any]]:
+        super().reset(seed=seed)
+        drawn = self._pool[self.np_random.integers(len(self._pool))]
+        self.instance = instance = (options or {}).get("instance", drawn)
+        self._engine, self.features = Engine(instance), LinkFeatures(instance)
+        self.action_space.conflicts = conflicts = instance.conflicts
+        first = np.repeat(np.arange(len(conflicts), dtype=np.int32), np.diff(conflicts.indptr))
+        self._pairs = np.column_stack([first, conflicts.indices])
+        self._feeds = (instance.links[first, 1] == instance.links[conflicts.indices, 0]).astype(np.int8)
+        self.features.update(self.state)
+        return self._observation(), self._info()
+
+    def step(self, action: Any) -> Transition:
+        before = self.state.objective
+        try:
+            state = self._engine.step(action)
+        except InvalidSolution as error:
+            return self.refuse(str(error))
+        self.features.update(state)
+        ended = state.repeats >= STALL, state.iteration >= self.max_iterations
+        return self._observation(), state.objective - before, *ended, self._info()
+
+    def refuse(self, reason: str) -> Transition:
+        """Ends the episode on an invalid action. As in a benchmark run, nothing is repaired."""
+        return self._observation(), 0.0, True, False, self._info() | {"invalid": reason}
+
+    def _observation(self) -> GraphInstance:
+        return GraphInstance(self.features.matrix(), self._feeds.copy(), self._pairs.copy())
+
+    def _info(self) -> dict[str, Any]:
+        return {"objective": self.state.objective, "iteration": self.state.iteration}
+
+
+class ScoreActions(gymnasium.Wrapper, RecordConstructorArgs):
+    """Takes a score per link, and plays the set that `conflicts.greedy(scores)` gives."""
+
+    def __init__(self, env: gymnasium.Env) -> None:
+        RecordConstructorArgs.__init__(self)
+        gymnasium.Wrapper.__init__(self, env)
+        assert isinstance(env.unwrapped, PricingEnv)
+        self._pricing = env.unwrapped
+        self.action_space = LinkScores(self._pricing.action_space)
+
+    def step(self, action: Any) -> Any:
+        try:
+            links = self._pricing.instance.conflicts.greedy(action)
+        except ValueError as error:
+            return self._pricing.refuse(str(error))
+        return self.env.step(links)
+
+
+# Gymnasium's passive checker would visit every conflict in Python.
+gymnasium.register(ENVIRONMENT_ID, f"{__name__}:PricingEnv", disable_env_checker=True)

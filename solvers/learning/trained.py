@@ -1,0 +1,67 @@
+"""The base of pricers that run a trained network."""
+
+from abc import abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from suite.instances.errors import InputError, unknown
+from suite.solvers.base import Pricer
+from suite.solvers.learning.models import SHIPPED, read_origin, read_tensors
+
+if TYPE_CHECKING:
+    from torch import nn
+
+UNTRAINED = "untrained"
+
+
+class TrainedPricer(Pricer):
+    """Finds and loads the weights. Subclasses import torch inside their methods, as it takes seconds."""
+
+    learned = True
+
+    model: str | None = None
+    """A file from `suite train`, the name of another shipped model, or `untrained`."""
+
+    network: Any
+    """What `build` gave, with the model's weights."""
+
+    @abstractmethod
+    def build(self) -> "nn.Module":
+        """The network, with fresh weights."""
+
+    def weight_files(self) -> list[Path]:
+        if self.model == UNTRAINED:
+            return []
+        if self.model is None:
+            return [SHIPPED / f"{self.name}.safetensors"]
+        if self.model.endswith(".safetensors"):
+            if not Path(self.model).expanduser().is_file():
+                raise InputError(f"{self.model}: there is no such model file; `suite train` writes one.")
+            return [Path(self.model).expanduser()]
+        shipped = {file.stem.removeprefix(f"{self.name}."): file for file in SHIPPED.glob(f"{self.name}.*.*")}
+        if self.model not in shipped:
+            raise unknown(f"{self.name} model", self.model, [*sorted(shipped), UNTRAINED, "FILE.safetensors"])
+        return [shipped[self.model]]
+
+    def trained_on(self) -> list[str]:
+        hashes: list[str] = []
+        for file in self.weight_files():
+            origin = read_origin(file)
+            if origin.solver != self.name:
+                raise InputError(f"{file} is a model for {origin.solver}, not for {self.name}.")
+            hashes += origin.instances
+        return hashes
+
+    def load(self) -> None:
+        import torch
+
+        self.trained_on()  # refuses another solver's model
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)
+            self.network = self.build().eval().requires_grad_(False)
+        for file in self.weight_files():
+            tensors = {key: torch.from_numpy(array) for key, array in read_tensors(file).items()}
+            try:
+                self.network.load_state_dict(tensors)
+            except RuntimeError:
+                raise InputError(f"The weights in {file} do not fit {self.name}; train it again.") from None

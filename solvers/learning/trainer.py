@@ -1,0 +1,50 @@
+"""What a solver supplies to `suite train`, which does the seeding, resuming, validation and saving."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from suite.instances.instance import Instance
+from suite.solvers.learning.trained import TrainedPricer
+
+if TYPE_CHECKING:
+    import torch
+
+TRAINERS = {
+    "rl": "suite.solvers.learning.rl_training:RlTrainer",
+    "gnn": "suite.solvers.learning.gnn_training:GnnTrainer",
+}
+"""Where each solver's trainer is, as `module:Class`."""
+
+
+class Trainer(ABC):
+    """Changes `self.pricer.network`, a round at a time. It is pickled between rounds, to resume from.
+
+    An annotated class attribute with a default is a setting: `suite train NAME:key=value`.
+    """
+
+    solver: ClassVar[type[TrainedPricer]]
+    rounds: ClassVar[int] = 20
+    """How many rounds made the shipped model."""
+    splits: ClassVar[tuple[str, ...]] = ("random-medium", "grid-medium")
+    """Whose `-train` and `-val` streams it learns from, unless others are named."""
+    validations: ClassVar[int] = 10
+    """After how many of the rounds, evenly spaced, the pricer is validated."""
+
+    def __init__(self, rng: np.random.Generator, device: "torch.device", **settings: object) -> None:
+        self.rng, self.device, self.pricer = rng, device, self.solver()
+        self.pricer.network = self.pricer.build().to(device)
+        vars(self).update(settings)
+        self.setup()
+
+    def setup(self) -> None:  # noqa: B027
+        """Override to make optimisers and buffers."""
+
+    @abstractmethod
+    def learn(self, instances: Iterator[Instance], progress: float) -> float:
+        """One round, on as many of the endless instances as it needs. Gives the round's mean loss.
+
+        `progress` is the share of the rounds that are done, from 0 to below 1.
+        """
