@@ -122,7 +122,8 @@ def _induced(indptr: Offsets, indices: Ints, links: Ints) -> tuple[Offsets, Ints
     count = 0
     for k, link in enumerate(links):
         for other in indices[indptr[link] : indptr[link + 1]]:
-            members[count] = place[other]
-            count += place[other] >= 0
+            found = place[np.uint32(other)]  # unsigned, so that numba need not check for negative indices
+            members[np.uint64(count)] = found
+            count += found >= 0
         starts[k + 1] = count
     return starts, members[:count].copy()

@@ -1,4 +1,7 @@
-"""The kernels of the exact searches, on a conflict graph held as a bit matrix."""
+"""Kernels on a conflict graph whose rows are held as bits.
+
+They share a file because numba's cache misses a change to a kernel that is called from another file.
+"""
 
 import numpy as np
 from numba import njit
@@ -130,6 +133,71 @@ def russian_dolls(
                 depth += 1
         dolls[doll] = best_weight
     return best.astype(np.int32), best_weight
+
+
+@njit(cache=True)
+def word_rows(indptr: Offsets, indices: Ints) -> tuple[Offsets, Ints, Bits]:
+    """Each link's neighbours as `(starts, places, words)`: the words of its row that are not zero."""
+    row = np.zeros(len(indptr) // 64 + 1, np.uint64)
+    starts = np.zeros(len(indptr), np.int64)
+    room = np.minimum(np.diff(indptr), len(row)).sum() + 1  # what is never written takes no memory
+    places, words = np.empty(room, np.uint32), np.empty(room, np.uint64)
+    count = 0
+    for link in range(len(indptr) - 1):
+        for other in indices[indptr[link] : indptr[link + 1]]:
+            place = np.uint32(other >> 6)
+            places[count] = place
+            count += row[place] == 0
+            row[place] |= _ONE << np.uint64(other & 63)
+        for k in range(starts[link], count):
+            words[k], row[places[k]] = row[places[k]], 0
+        starts[link + 1] = count
+    return starts, places[:count], words[:count]
+
+
+@njit(cache=True)
+def maximal_cliques(
+    first: Offsets, places: Ints, words: Bits, starts: Offsets, members: Ints
+) -> tuple[Offsets, Ints]:
+    """Each clique made maximal. The links that conflict with most of the others which fit come first."""
+    new_starts, new_members = [0], [0][:0]
+    fits, scratch = np.zeros(len(first) // 64 + 1, np.uint64), np.zeros(len(first) // 64 + 1, np.uint64)
+    for clique in range(len(starts) - 1):
+        seed = members[starts[clique]]
+        region = places[first[seed] : first[seed + 1]]
+        for k in range(first[seed], first[seed + 1]):
+            fits[places[k]] = words[k]
+        for link in members[starts[clique] : starts[clique + 1]]:
+            new_members.append(link)
+            _narrow(first, places, words, link, fits, region, scratch)
+        fitting, crowds = [0][:0], [0.0][:0]
+        for place in region:
+            left = fits[place]
+            while left:
+                link, crowd = 64 * np.int64(place) + _lowest(left), 0
+                left &= left - _ONE
+                for k in range(first[link], first[link + 1]):
+                    crowd += _count(words[np.uint64(k)] & fits[places[np.uint64(k)]])
+                fitting.append(link)
+                crowds.append(-crowd)
+        for k in np.argsort(np.array(crowds)):
+            if fits[fitting[k] >> 6] & _ONE << np.uint64(fitting[k] & 63):
+                new_members.append(fitting[k])
+                _narrow(first, places, words, fitting[k], fits, region, scratch)
+        new_starts.append(len(new_members))
+    return np.array(new_starts), np.array(new_members).astype(np.int32)
+
+
+@njit(cache=True, inline="always")
+def _narrow(
+    first: Offsets, places: Ints, words: Bits, link: int, fits: Bits, region: Ints, scratch: Bits
+) -> None:
+    """Keeps in `fits`, whose bits are all in the region's words, only the neighbours of the link."""
+    for k in range(first[link], first[link + 1]):
+        place = places[np.uint64(k)]
+        scratch[place] = fits[place] & words[np.uint64(k)]
+    for place in region:
+        fits[place], scratch[place] = scratch[place], 0
 
 
 @njit(cache=True)

@@ -65,6 +65,11 @@ class Master:
             self._sets_with[link].append(column)
         self._usable[links] = self._airtime[links] < 1 / TOLERANCE  # slower links add less than the tolerance
 
+    def expect(self, flows: Floats) -> None:
+        """Saves the search for paths that these flows, with a row per demand, already take."""
+        demands, links = np.nonzero((flows > 0) & self._usable & (self._flow_columns == _ABSENT))
+        self._add_flows(demands, links.astype(np.int32))
+
     def solve(self, deadline: float = math.inf) -> Optimum:
         """The optimum; raises TimeoutError when `perf_counter` passes the deadline."""
         barred = np.where(self._usable, 0, np.inf)

@@ -101,19 +101,19 @@ def varied(
     durations: Floats,
     pressure: Floats,
     parents: Offsets,
-    lengths: Floats,
+    offers: Floats,
     kicks: Floats,
     least_gain: float,
 ) -> tuple[Offsets, Ints, Floats]:
     """New sets that take over time from their parents, so that the sum of squared positive pressures falls.
 
-    A link's pressure falls by the airtime that it gets. Parent `parents[k]` offers at most `lengths[k]`
-    of its duration. `durations` and `pressure` change in place.
+    A link's pressure falls by the airtime that it gets. Parent `parents[k]` offers at most `offers[k]`
+    of its duration, to a set that is heavier by the share `least_gain`. `durations` and `pressure` change in place.
     """
     new_starts, new_members, new_durations = [0], [0][:0], [0.0][:0]
     weights = np.empty(len(pressure))
     for k, parent in enumerate(parents):
-        links, length = members[starts[parent] : starts[parent + 1]], min(lengths[k], durations[parent])
+        links, length = members[starts[parent] : starts[parent + 1]], min(offers[k], durations[parent])
         if length <= 0:
             continue
         for link in links:
@@ -121,7 +121,9 @@ def varied(
         for link in range(len(weights)):
             before, after = max(pressure[link], 0.0), max(pressure[link] - length, 0.0)
             # The last term lets the links that are nearest to needing airtime fill the set up.
-            weights[link] = before * before - after * after + 1e-9 * length / (1 + abs(after - pressure[link]))
+            weights[link] = (
+                before * before - after * after + 1e-9 * length / (1 + abs(after - pressure[link]))
+            )
         child = improved(indptr, indices, weights, links, kicks[k])
         if weights[child].sum() <= weights[links].sum() * (1 + least_gain):
             child = links

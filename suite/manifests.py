@@ -34,7 +34,8 @@ class Plan:
 
 _FAMILIES = {"random": "nodes at random places", "grid": "nodes on a grid", "office": "nodes in office rooms"}
 PLANS = {
-    name: Plan(f"{recipe.nodes} {_FAMILIES[recipe.family]}", [recipe]) for name, recipe in SPLIT_RECIPES.items()
+    name: Plan(f"{recipe.nodes} {_FAMILIES[recipe.family]}", [recipe])
+    for name, recipe in SPLIT_RECIPES.items()
 } | {
     "size-sweep": Plan(
         "Random networks of 15 to 400 nodes",
@@ -59,7 +60,9 @@ def build_manifest(name: str) -> Manifest:
     first_seed = 10**12 + 10**6 * list(PLANS).index(name)  # below the streams' seeds
     for recipe in plan.recipes:
         prefix = f"{name}-{recipe.nodes}" if plan.sweep == "nodes" else name
-        for number, (seed, instance, reference) in zip(range(plan.size), _kept(recipe, first_seed), strict=False):
+        for number, (seed, instance, reference) in zip(
+            range(plan.size), _kept(recipe, first_seed), strict=False
+        ):
             entries.append(Entry(f"{prefix}-{number:02}", recipe, seed, instance.content_hash, reference))
         tried += entries[-1].seed - first_seed + 1
     share_kept = round(len(entries) / tried, 4)
@@ -84,7 +87,9 @@ def _kept(recipe: Recipe, first_seed: int) -> Iterator[tuple[int, Instance, Refe
 def _at_power(entry: Entry, power_mw: float) -> Entry:
     recipe = replace(entry.recipe, power_mw=power_mw)
     instance = generate(recipe, entry.seed)
-    return Entry(f"{entry.name}-{power_mw:g}mw", recipe, entry.seed, instance.content_hash, _reference(instance))
+    return Entry(
+        f"{entry.name}-{power_mw:g}mw", recipe, entry.seed, instance.content_hash, _reference(instance)
+    )
 
 
 def proven_gap(nodes: int) -> float:

@@ -5,68 +5,79 @@ from numba import njit
 
 from suite.instances.arrays import Bools, Floats, Ints, Offsets
 from suite.instances.conflicts import ConflictGraph
+from suite.solvers.bitsets import maximal_cliques, word_rows
 from suite.solvers.clique_cg.ragged import Ragged
 
+_SEARCHES_PER_CLIQUE = 4
 
-def overloaded_cliques(
-    conflicts: ConflictGraph, loads: Floats, limit: float, known: Ragged, most: int, rng: np.random.Generator
-) -> Ragged:
-    """Up to `most` maximal cliques with a load over `limit`, whose loaded links are those of no known one."""
-    loaded = np.flatnonzero(loads).astype(np.int32)
-    graph = conflicts.subgraph(loaded)
-    seeds = rng.permutation(len(loaded))
-    starts, members = _heavy_cliques(graph.indptr, graph.indices, loads[loaded], limit, seeds, rng.random(len(loaded)))
-    found = Ragged(starts, loaded[members])
 
-    marks = np.zeros(len(loads))
-    marks[loaded] = rng.integers(1 << 36, size=len(loaded))  # whole numbers, so that their sums are exact
-    seen, keep, marked = set(known.sums(marks).tolist()), np.zeros(len(starts) - 1, bool), found.sums(marks)
-    for k in np.argsort(-found.sums(loads)).tolist():
-        if most and marked[k] not in seen:
-            seen.add(marked[k])
-            keep[k], most = True, most - 1
-    return Ragged(*_grown(conflicts.indptr, conflicts.indices, *found.kept(keep)))
+class CliqueFinder:
+    """A heuristic: a clique that it misses weakens the bound, but never makes it wrong."""
+
+    def __init__(self, conflicts: ConflictGraph, rng: np.random.Generator) -> None:
+        self._conflicts, self._rng = conflicts, rng
+        self._words = word_rows(conflicts.indptr, conflicts.indices)
+        self._marks = rng.integers(1 << 36, size=len(conflicts)).astype(float)  # whole, so sums are exact
+
+    def overloaded(self, loads: Floats, limit: float, known: Ragged, most: int) -> Ragged:
+        """Up to `most` maximal cliques with a load over `limit`, which differ from the known in loaded links."""
+        loaded = np.flatnonzero(loads).astype(np.int32)
+        graph, seeds = self._conflicts.subgraph(loaded), self._rng.permutation(len(loaded))
+        noise, searches = 1 + self._rng.random(len(loaded)), _SEARCHES_PER_CLIQUE * most
+        starts, members = _heavy_cliques(
+            graph.indptr, graph.indices, loads[loaded], limit, seeds, noise, searches
+        )
+        found = Ragged(starts, loaded[members])
+
+        marks = self._marks * (loads > 0)
+        seen, marked = set(known.sums(marks).tolist()), found.sums(marks).tolist()
+        keep = np.zeros(len(marked), bool)
+        for k in np.argsort(-found.sums(loads)).tolist():
+            if most and marked[k] not in seen:
+                seen.add(marked[k])
+                keep[k], most = True, most - 1
+        return Ragged(*maximal_cliques(*self._words, *found.kept(keep)))
 
 
 @njit(cache=True)
 def _heavy_cliques(
-    indptr: Offsets, indices: Ints, loads: Floats, limit: float, seeds: Offsets, noise: Floats
+    indptr: Offsets, indices: Ints, loads: Floats, limit: float, seeds: Offsets, noise: Floats, searches: int
 ) -> tuple[Offsets, Ints]:
-    """A local search around each seed that is not yet in a clique found."""
+    """A local search around each seed that is not yet in two of the cliques found."""
     starts, members = [0], [0][:0]
-    inside, done = np.zeros(len(loads), np.bool_), np.zeros(len(loads), np.int32)
-    shared = np.zeros(len(loads))  # the load of the clique's members that a link conflicts with
-    rival = np.zeros(len(loads), np.int64)
-    stamp = 0
+    inside, found_in = np.zeros(len(loads), np.bool_), np.zeros(len(loads), np.int32)
+    shared = np.zeros(len(loads))  # the load of the members that a link conflicts with
+    rival_of = np.full(len(loads), -1)
     for seed in seeds:
         around = indices[indptr[seed] : indptr[seed + 1]]
-        if done[seed] >= 2 or loads[seed] + loads[around].sum() <= limit:
+        if not searches or found_in[seed] >= 2 or loads[seed] + loads[around].sum() <= limit:
             continue
+        searches -= 1
         for other in around:
             shared[other] = 0.0
         total, link = 0.0, seed
         while link >= 0:
-            if shared[link] < total * (1 - 1e-12) and link != seed:
-                stamp += 1
+            if shared[link] < total * (1 - 1e-12):  # some members have to make way
                 for other in indices[indptr[link] : indptr[link + 1]]:
-                    rival[other] = stamp
+                    rival_of[other] = link
                 for other in around:
-                    if inside[other] and rival[other] != stamp:
+                    if inside[other] and rival_of[other] != link:
                         total += _toggle(indptr, indices, loads, inside, shared, other)
             total += _toggle(indptr, indices, loads, inside, shared, link)
-            link, best = -1, 1e-9 * total
+            link, best = -1, 1e-6 * total
             for other in around:
-                gain = (loads[other] + shared[other] - total) * (1 + noise[(other + seed) % len(noise)])
-                if gain > best and not inside[other]:
+                place = np.uint32(other)
+                gain = (loads[place] + shared[place] - total) * noise[other - seed]
+                if gain > best and not inside[place]:
                     link, best = other, gain
-        inside[seed] = False
         if total > limit:
             members.append(seed)
             for other in around:
                 if inside[other]:
                     members.append(other)
-                    done[other] += 1
+                    found_in[other] += 1
             starts.append(len(members))
+        inside[seed] = False
         for other in around:
             inside[other] = False
     return np.array(starts), np.array(members)
@@ -79,38 +90,3 @@ def _toggle(indptr: Offsets, indices: Ints, loads: Floats, inside: Bools, shared
     for other in indices[indptr[link] : indptr[link + 1]]:
         shared[np.uint32(other)] += change
     return change
-
-
-@njit(cache=True)
-def _grown(indptr: Offsets, indices: Ints, starts: Offsets, members: Ints) -> tuple[Offsets, Ints]:
-    """Each clique made maximal, by the links that conflict with most of the others that would fit."""
-    new_starts, new_members = [0], [0][:0]
-    hits = np.zeros(len(indptr) - 1, np.int32)  # how many members a link conflicts with
-    for k in range(len(starts) - 1):
-        around = indices[indptr[members[starts[k]]] : indptr[members[starts[k]] + 1]]
-        for other in around:
-            hits[other] = 0
-        for link in members[starts[k] : starts[k + 1]]:
-            new_members.append(link)
-            _hit(indptr, indices, hits, link)
-        size = starts[k + 1] - starts[k]
-        fitting = np.array([other for other in around if hits[other] == size])
-        for link in fitting:
-            _hit(indptr, indices, hits, link)
-        order = np.argsort(-hits[fitting])
-        for link in fitting:
-            hits[link] = 0
-        size = 0
-        for link in fitting[order]:
-            if hits[link] == size:
-                new_members.append(link)
-                _hit(indptr, indices, hits, link)
-                size += 1
-        new_starts.append(len(new_members))
-    return np.array(new_starts), np.array(new_members).astype(np.int32)
-
-
-@njit(cache=True, inline="always")
-def _hit(indptr: Offsets, indices: Ints, hits: Ints, link: int) -> None:
-    for other in indices[indptr[link] : indptr[link + 1]]:
-        hits[np.uint32(other)] += 1

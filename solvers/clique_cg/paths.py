@@ -1,8 +1,10 @@
 """A routing: each demand's traffic, split over paths."""
 
+import copy
+
 import numpy as np
 
-from suite.instances.arrays import Floats
+from suite.instances.arrays import Floats, Offsets
 from suite.instances.instance import Instance
 from suite.solvers.clique_cg.ragged import Ragged
 from suite.solvers.routes import Routes
@@ -36,8 +38,20 @@ class Routing:
         np.add.at(flows, (np.repeat(self.demands, hops), self.paths.members), np.repeat(self.parts, hops))
         return flows
 
+    def copy(self) -> "Routing":
+        twin = copy.copy(self)
+        twin.parts = self.parts.copy()  # the one array that changes in place
+        return twin
+
+    def shuffled(self, rng: np.random.Generator) -> Offsets:
+        """The paths by demand, and otherwise in a random order."""
+        return np.lexsort((rng.random(len(self.demands)), self.demands))
+
     def renew(self, prices: Floats) -> float:
-        """Adds the shortest paths and drops those long unused. Returns about the sum of the distances."""
+        """Adds the shortest paths and drops those long unused. Returns the sum of the distances.
+
+        The prices should make that sum about 1. Ties go to the path of least airtime.
+        """
         lengths = prices + _TIE_BREAK * self.unit * self._pace
         distances, starts, members = self.routes.packed_shortest(lengths)
         known = np.full(len(distances), np.inf)

@@ -5,7 +5,7 @@ then takes many seconds where a sweep through the network takes a tenth of one.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,17 +18,19 @@ from suite.solvers.bitsets import russian_dolls
 from suite.solvers.reduction import kernel
 from suite.solvers.routes import Routes
 
-_MOST_LINKS = 12_000
+EFFORT_PER_SECOND = 50_000_000
+"""A unit of effort is a step on 64 links. This is about half of what a core of today manages."""
+_MOST_LINKS, _MOST_CONFLICTS = 12_000, 30_000_000
 _TABLE_BYTES = 1 << 27
 _ORDERING_ROUNDS = 8
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, order=True)
 class Proof:
     """An upper bound on the optimum, infinite if none was found, and the link prices that prove it."""
 
     bound: float
-    duals: Floats
+    duals: Floats = field(compare=False)
 
 
 def prove(instance: Instance, routes: Routes, prices: Floats, effort: int) -> tuple[Proof, Ints]:
@@ -39,11 +41,9 @@ def prove(instance: Instance, routes: Routes, prices: Floats, effort: int) -> tu
 
 
 def swept_set(conflicts: ConflictGraph, weights: Floats, effort: int) -> tuple[Ints, float]:
-    """A heaviest set and a bound on its weight; the bound is infinite if it takes more than `effort`.
-
-    A unit of effort is a step on 64 links, which takes about 10 ns.
-    """
-    if np.count_nonzero(weights) > _MOST_LINKS:
+    """A heaviest set and a bound on its weight; the bound is infinite if it takes more than `effort`."""
+    degrees = np.diff(conflicts.indptr)[weights > 0]
+    if len(degrees) > _MOST_LINKS or degrees.sum() > _MOST_CONFLICTS:
         return np.empty(0, np.int32), math.inf
     links, left_out = kernel(conflicts, weights)
     if not len(links):
@@ -52,13 +52,17 @@ def swept_set(conflicts: ConflictGraph, weights: Floats, effort: int) -> tuple[I
     graph, words = conflicts.subgraph(links), len(links) // 64 + 1
     entries = min(_TABLE_BYTES // (8 * words), 2 * len(links) ** 2)
     table_size = 1 << (entries.bit_length() - 1)
-    chosen, weight = russian_dolls(graph.indptr, graph.indices, weights[links], table_size, effort // (words + 4))
+    chosen, weight = russian_dolls(
+        graph.indptr, graph.indices, weights[links], table_size, effort // (words + 4)
+    )
     return np.sort(links[chosen]), weight + left_out
 
 
 def _sweep_order(graph: ConflictGraph) -> Offsets:
     """An order in which conflicting links are close: each moves to the mean place of its neighbours."""
-    matrix = csr_array((np.ones(len(graph.indices)), graph.indices.copy(), graph.indptr.copy()), (len(graph),) * 2)
+    matrix = csr_array(
+        (np.ones(len(graph.indices)), graph.indices.copy(), graph.indptr.copy()), (len(graph),) * 2
+    )
     order, sizes = reverse_cuthill_mckee(matrix, symmetric_mode=True), np.diff(graph.indptr) + 1
     for _ in range(_ORDERING_ROUNDS):
         places = np.argsort(order)

@@ -14,14 +14,20 @@ from suite.instances.instance import Instance
 from suite.instances.solution import TOLERANCE, Solution
 from suite.instances.verifier import verify
 from suite.solvers.base import Report, Solver
+from suite.solvers.clique_cg.closing import Closing
 from suite.solvers.clique_cg.proof import Proof
 from suite.solvers.clique_cg.stages import findings
+
+_ROUNDING = 1e-8
+_MOST_FLOWS_TO_SHORTEN = 2500
+_SECONDS_PER_PAIR = 3e-9  # of links in a set, when verifying
 
 
 @dataclass(frozen=True, eq=False)
 class PricedSolution(Solution):
     """A solution with the link prices that prove its upper bound."""
 
+    upper_bound: float = math.inf
     duals: Floats = field(kw_only=True)
 
 
@@ -53,10 +59,14 @@ def best_solution(
     """
     if not (gap >= 0 and time_limit >= 0):
         raise InputError(f"The gap and the time limit must be at least 0, not {gap} and {time_limit}.")
-    deadline = perf_counter() + time_limit
+    deadline, tell = perf_counter() + time_limit, on_progress or (lambda solution: None)
     for solution in _improvements(instance, np.random.default_rng(seed), gap, deadline):
-        if on_progress:
-            on_progress(solution)
+        tell(solution)
+    if np.count_nonzero(solution.flows) <= _MOST_FLOWS_TO_SHORTEN and perf_counter() < deadline:
+        with suppress(TimeoutError):
+            short = Closing(instance, solution, deadline).solution()
+            if short.objective >= solution.objective * (1 - _ROUNDING):
+                tell(solution := _priced(short, Proof(solution.upper_bound, solution.duals)))
     verify(instance, solution)
     return solution
 
@@ -64,20 +74,31 @@ def best_solution(
 def _improvements(
     instance: Instance, rng: np.random.Generator, gap: float, deadline: float
 ) -> Iterator[PricedSolution]:
-    best, proof = None, Proof(math.inf, np.zeros(len(instance.links)))
+    best = None
+    proof = told = Proof(math.inf, np.zeros(len(instance.links)))
+    now, longest_step, verifying = perf_counter(), 0.0, 0.0
     with suppress(TimeoutError):
         for finding in findings(instance, rng, deadline):
-            improved = True
-            if isinstance(finding, Proof) and finding.bound < proof.bound:
+            longest_step = max(longest_step * 0.99, perf_counter() - now) if best else 0.0
+            if isinstance(finding, Proof) and finding < proof:
                 proof = finding
             elif isinstance(finding, Solution) and (best is None or finding.objective > best.objective):
                 best = finding
-            else:
-                improved = False
+                verifying = _SECONDS_PER_PAIR * sum(len(links) ** 2 for links in best.sets)
             if best is None:
                 continue
-            if improved:
-                bound = max(proof.bound, best.objective)  # they can cross by a rounding error
-                yield PricedSolution(best.objective, best.sets, best.shares, best.flows, bound, duals=proof.duals)
-            if proof.bound <= best.objective * (1 + max(gap, TOLERANCE / 10)) or perf_counter() >= deadline:
+            if finding is best or finding is proof is not told:
+                yield _priced(best, told := proof)
+            now = perf_counter()
+            closed = proof.bound <= best.objective * (1 + max(gap, TOLERANCE / 10) - _ROUNDING)
+            if closed or now + min(longest_step, 1.0) / 2 + verifying >= deadline:
                 return
+
+
+def _priced(solution: Solution, proof: Proof) -> PricedSolution:
+    bound = proof.bound
+    if solution.objective * (1 - _ROUNDING) < bound < solution.objective:
+        bound = solution.objective
+    return PricedSolution(
+        solution.objective, solution.sets, solution.shares, solution.flows, bound, duals=proof.duals
+    )

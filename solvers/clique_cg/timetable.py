@@ -1,168 +1,118 @@
 """Schedules a routing and adapts it, by the method of multipliers on the true problem.
 
 Every demand sends 1, and the total duration of the sets is minimised. On the way, links may be short of
-airtime; `solution` makes up for that.
+airtime; `solution` makes up for that. The multipliers start at the relaxation's duals and move only as far
+as they must, which is what keeps this column generation stable.
 """
 
-import copy
-
 import numpy as np
-from numba import njit
 
-from suite.instances.arrays import Floats, Ints, Offsets
+from suite.instances.arrays import Floats, Ints
 from suite.instances.instance import Instance
 from suite.instances.solution import Solution
 from suite.solvers.clique_cg.colouring import colouring
 from suite.solvers.clique_cg.ragged import Ragged
 from suite.solvers.clique_cg.relaxation import Relaxation
+from suite.solvers.clique_cg.settle import settle
 from suite.solvers.search import varied
 
-T = dict(rho0=3.0, grow=1.02, rhomax=10.0, sweeps=5, outer=1, pat=5, kids=40, kicks=5, tau=3.0, damp=1.0, markup=1.0, gain=0.1, mem=0.97, floor=0)
+T = dict(rho0=3.0, grow=1.02, rhomax=10.0, pat=5, kids=50, kicks=4, tau=2.0, damp=1.0, gain=0.1, mem=0.97)
 
 
 class Timetable:
-    """Starts from the relaxation as it is now. Call `improve` again and again."""
+    """`follow` a relaxation, then call `improve` again and again."""
 
-    def __init__(self, instance: Instance, relaxation: Relaxation, rng: np.random.Generator, former=None) -> None:
-        self._instance, self._rng, self._relaxation = instance, rng, relaxation
-        self.routing = copy.copy(relaxation.routing)
-        self.routing.parts = self.routing.parts.copy()
-        self._airtime = relaxation.value / instance.capacities  # so that the durations add up to about 1
-        self._unit = relaxation.value
-        if former is None:
-            self.sets, self.durations = colouring(instance.conflicts, self.routing.traffic() * self._airtime)
-        else:
-            self.sets, self.durations = former.sets, former.durations * (self._unit / former._unit)
-        self.weights = relaxation.duals * instance.capacities
-        """The multipliers: at the optimum, the heaviest set weighs 1."""
-        self._idle = np.zeros(len(self.durations), np.int64)
-        self.rounds = 0
-        self.mean = self.weights.copy()
+    def __init__(self, instance: Instance, relaxation: Relaxation, rng: np.random.Generator) -> None:
+        self._instance, self._rng = instance, rng
+        self._unit = relaxation.value  # so that the durations add up to about 1
+        self._airtime = self._unit / instance.capacities
+        self.follow(relaxation)
+        self._sets, self._durations = colouring(instance.conflicts, self.routing.traffic() * self._airtime)
+        self._idle = np.zeros(len(self._durations), np.int64)
+        self._in_play = np.zeros(len(self._airtime), bool)
 
-    def improve(self, full=True) -> None:
-        routing, rng, size = self.routing, self._rng, len(self.weights)
-        stiffness = min(T["rho0"] * T["grow"] ** min(self.rounds, 1000), T["rhomax"])
-        place = np.full(size, -1, np.int32)
-        place[routing.paths.members] = 0
-        if full:
-            place[self.weights > 0] = 0
-        play = np.flatnonzero(place == 0).astype(np.int32)
-        place[play] = np.arange(len(play))
-        graph = self._instance.conflicts.subgraph(play)
-        sets = self.sets.renumbered(place)
-        paths = routing.paths.renumbered(place)
-        airtime, weights, durations = self._airtime[play], self.weights[play], self.durations
+    def follow(self, relaxation: Relaxation) -> None:
+        """Takes over the relaxation's routing and duals, and keeps the sets."""
+        self.routing = relaxation.routing.copy()
+        self._weights = relaxation.proof.duals * self._instance.capacities
+        self._mean_weights = self._weights.copy()
+        self._stiffness = T["rho0"]
 
-        short = paths.spread(routing.parts, len(play)) * airtime - sets.spread(durations, len(play))
-        pressure = weights / stiffness + short
-        parents = np.searchsorted(np.cumsum(durations), rng.random(T["kids"]) * durations.sum() * (1 - 1e-9))
-        self.short = np.maximum(short, 0)
-        lengths = T["tau"] * (self.short.max() + 1e-9) * rng.random(len(parents)) ** 2
-        *children, taken = varied(
-            graph.indptr, graph.indices, *sets, durations, pressure, parents, lengths, rng.random((len(parents), T["kicks"])), T["gain"] * stiffness * self.short.max() + 1e-6
+    def improve(self, all_priced: bool) -> None:
+        """One round: new sets, better durations and parts, new multipliers, new paths.
+
+        Sets are made of the links on paths. With `all_priced`, any link with a price may enter, too. That
+        is slower, but only then do the multipliers converge to duals that prove a bound.
+        """
+        routing, rng, durations = self.routing, self._rng, self._durations
+        self._bring_into_play(all_priced)
+        links, graph = self._links, self._graph
+        sets, paths = self._sets.renumbered(self._places), routing.paths.renumbered(self._places)
+        airtime = self._airtime[links]
+        short = paths.spread(routing.parts, len(links)) * airtime - sets.spread(durations, len(links))
+        pressure, worst = self._weights[links] / self._stiffness + short, max(short.max(), 1e-9)
+
+        ends = np.cumsum(durations)
+        parents = np.searchsorted(ends, rng.random(T["kids"]) * ends[-1])
+        offers, kicks = T["tau"] * worst * rng.random(T["kids"]) ** 2, rng.random((T["kids"], T["kicks"]))
+        least_gain = T["gain"] * self._stiffness * worst + 1e-6
+        starts, members, taken = varied(
+            graph.indptr, graph.indices, *sets, durations, pressure, parents, offers, kicks, least_gain
         )
-        sets, durations = sets.joined(Ragged(*children)), np.concatenate([durations, taken])
-        order = np.lexsort((rng.random(len(routing.demands)), routing.demands))
-        _settle(*sets, durations, rng.permutation(len(durations)), *paths, routing.parts, routing.demands, order, airtime, pressure, stiffness, T["sweeps"])
-        self.weights[play] += T["damp"] * (stiffness * np.maximum(pressure, 0) - weights)
+        self._sets = sets
+        self.add(Ragged(starts, members), taken)
+        set_order, order = rng.permutation(len(self._durations)), routing.shuffled(rng)
+        settle(
+            *self._sets,
+            self._durations,
+            set_order,
+            *paths,
+            routing.parts,
+            routing.demands,
+            order,
+            airtime,
+            pressure,
+            self._stiffness,
+        )
+        self._idle = np.where(self._durations > 0, 0, self._idle + 1)
+        keep = self._idle < T["pat"]
+        self._sets = Ragged(self._sets.starts, links[self._sets.members]).kept(keep)
+        self._durations, self._idle = self._durations[keep], self._idle[keep]
 
-        idle = np.where(durations > 0, 0, np.concatenate([self._idle, np.zeros(len(taken), np.int64)]) + 1)
-        keep = idle < T["pat"]
-        self.sets = Ragged(sets.starts, play[sets.members]).kept(keep)
-        self.durations, self._idle = durations[keep], idle[keep]
-        self.rounds += 1
-        w = self.weights
-        self.mean = T['mem'] * self.mean + (1 - T['mem']) * w
-        routing.renew(w * self._airtime)
+        self._weights[links] += T["damp"] * (self._stiffness * np.maximum(pressure, 0) - self._weights[links])
+        self._mean_weights += (1 - T["mem"]) * (self._weights - self._mean_weights)
+        self._stiffness = min(self._stiffness * T["grow"], T["rhomax"])
+        routing.renew(self._weights * self._airtime)
 
-    def add(self, links: Ints) -> None:
-        self.sets = self.sets.joined(Ragged(np.array([0, len(links)]), links))
-        self.durations, self._idle = np.append(self.durations, 0.0), np.append(self._idle, 0)
+    def add(self, sets: Ragged, durations: Floats) -> None:
+        self._sets, self._durations = self._sets.joined(sets), np.concatenate([self._durations, durations])
+        self._idle = np.concatenate([self._idle, np.zeros(len(durations), np.int64)])
 
     def prices(self) -> Floats:
-        return self.mean / self._instance.capacities
+        """The multipliers as link prices, averaged over the last rounds."""
+        return self._mean_weights / self._instance.capacities
 
     def promise(self) -> float:
-        return self.routing.routes.bound(self.prices(), self.sets.sums(self.mean).max())
-
-    @property
-    def estimate(self) -> float:
-        return self._unit / self.durations.sum()
+        """The bound that `prices` would prove if the heaviest set were a known one."""
+        return self.routing.routes.bound(self.prices(), self._sets.sums(self._mean_weights).max())
 
     def solution(self) -> Solution:
-        short = self.routing.traffic() * self._airtime - self.sets.spread(self.durations, len(self._airtime))
-        extra, lengths = colouring(self._instance.conflicts, short)
-        durations = np.concatenate([self.durations, lengths])
-        used, total = durations > 0, durations.sum()
-        objective = float(self._unit / total)
-        return Solution(objective, self.sets.joined(extra).kept(used).rows(), durations[used] / total, self.routing.flows() * objective)
+        """The schedule, with further sets for the links that are short of airtime."""
+        given = self._sets.spread(self._durations, len(self._airtime))
+        further, lengths = colouring(self._instance.conflicts, self.routing.traffic() * self._airtime - given)
+        durations = np.concatenate([self._durations, lengths])
+        used, total = durations > 0, float(durations.sum())
+        sets, objective = self._sets.joined(further).kept(used).rows(), self._unit / total
+        return Solution(objective, sets, durations[used] / total, self.routing.flows() * objective)
 
-
-@njit(cache=True, fastmath=True)
-def _settle(
-    set_starts: Offsets, sets: Ints, durations: Floats, set_order: Offsets,
-    path_starts: Offsets, paths: Ints, parts: Floats, demands: Offsets, order: Offsets,
-    airtime: Floats, pressure: Floats, stiffness: float, sweeps: int,
-) -> None:
-    change = np.zeros(len(pressure))
-    for sweep in range(sweeps):
-        for k in set_order:
-            links = sets[set_starts[k] : set_starts[k + 1]]
-            weight = count = 0.0
-            for link in links:
-                weight += max(pressure[link], 0.0)
-                count += pressure[link] > 0
-            excess = weight - 1 / stiffness
-            step = max(excess / max(count, 1.0), -durations[k])
-            if step < 0:
-                after = -1 / stiffness
-                for link in links:
-                    after += max(pressure[link] - step, 0.0)
-                if after > 0:
-                    step *= excess / (excess - after)
-            if step:
-                durations[k] += step
-                for link in links:
-                    pressure[link] -= step
-        end = 0
-        while end < len(order):
-            start, best, least = end, order[end], np.inf
-            while end < len(order) and demands[order[end]] == demands[order[start]]:
-                length = 0.0
-                for link in paths[path_starts[order[end]] : path_starts[order[end] + 1]]:
-                    length += airtime[link] * max(pressure[link], 0.0)
-                if length < least:
-                    best, least = order[end], length
-                end += 1
-            for k in range(start, end):
-                _shift(path_starts, paths, parts, airtime, pressure, change, order[k], best)
-                _shift(path_starts, paths, parts, airtime, pressure, change, order[k], order[start + (k - start + 1 + sweep) % (end - start)])
-
-
-@njit(cache=True, fastmath=True)
-def _shift(starts: Offsets, paths: Ints, parts: Floats, airtime: Floats, pressure: Floats, change: Floats, one: int, other: int) -> None:
-    if one == other or parts[one] + parts[other] == 0:
-        return
-    old, new = paths[starts[one] : starts[one + 1]], paths[starts[other] : starts[other + 1]]
-    for link in old:
-        change[link] = -airtime[link]
-    for link in new:
-        change[link] += airtime[link]
-    slope = curvature = 0.0
-    for path in (old, new):
-        for link in path:
-            slope += change[link] * max(pressure[link], 0.0)
-            curvature += change[link] ** 2 * (pressure[link] > 0)
-    step = min(max(-slope / (curvature + 1e-30), -parts[other]), parts[one])
-    slope_after = 0.0
-    for path in (old, new):
-        for link in path:
-            slope_after += change[link] * max(pressure[link] + step * change[link], 0.0)
-    if slope_after * slope < 0:
-        step *= slope / (slope - slope_after)
-    parts[one] -= step
-    parts[other] += step
-    for path in (old, new):
-        for link in path:
-            pressure[link] += step * change[link]
-            change[link] = 0.0
+    def _bring_into_play(self, all_priced: bool) -> None:
+        """Cuts the conflict graph down to the links that matter, unless the last cut will do."""
+        needed = (self._weights > 0) & all_priced
+        needed[self.routing.paths.members] = True
+        if needed.mean() > 0.7:
+            needed[:] = True
+        if (needed > self._in_play).any() or needed.sum() < 0.8 * self._in_play.sum():
+            self._in_play, self._links = needed, np.flatnonzero(needed).astype(np.int32)
+            self._places: Ints = np.where(needed, np.cumsum(needed) - 1, -1).astype(np.int32)
+            conflicts = self._instance.conflicts
+            self._graph = conflicts if needed.all() else conflicts.subgraph(self._links)
