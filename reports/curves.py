@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from suite.harness.metrics import Score
+from suite.harness.metrics import Score, first_point
 from suite.harness.record import Record
 from suite.instances.arrays import Floats
 from suite.instances.solution import TOLERANCE
@@ -42,7 +42,8 @@ def single_runs(runs: Sequence[Score], by_time: bool) -> Chart:
         record = min((run.record for run in own), key=lambda record: record.seed)
         objectives = record.trace.objective
         if objectives and (by_time or record.solver.track == "pricing"):
-            kept = _thinned(objectives)
+            hit = first_point(record, runs[0].target * reference.objective)
+            kept = sorted({*_thinned(objectives), hit or 0, len(objectives) - 1})
             x = rounded(max(record.trace.seconds[k], _EARLIEST) for k in kept) if by_time else kept
             series.append(Series(label, x, rounded(objectives[k] for k in kept)))
     return Chart(
@@ -67,7 +68,7 @@ def _thinned(objectives: Sequence[float]) -> list[int]:
     for point, objective in enumerate(objectives):
         if objective > objectives[kept[-1]] + step:
             kept.append(point)
-    return sorted({*kept, len(objectives) - 1})
+    return kept
 
 
 def _quartiles(records: Sequence[Record], by_time: bool) -> Series:
