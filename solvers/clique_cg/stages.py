@@ -10,15 +10,17 @@ from suite.instances.instance import Instance
 from suite.instances.solution import Solution
 from suite.solvers.clique_cg.closing import Closing
 from suite.solvers.clique_cg.proof import EFFORT_PER_SECOND, Proof, prove
-from suite.solvers.clique_cg.ragged import Ragged
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.timetable import Timetable
 
 Finding = Solution | Proof | None
 """None marks a moment at which to look at the clock."""
 
-T = dict(stages=((0.15, 60), (0.03, 150), (0.005, 300)), first=32, every=4, close=300, share=2, tight=3e-4)
-_SMALL_MASTER = 2500
+_STAGES = ((0.15, 60), (0.03, 150), (0.005, 300))
+"""The relaxation runs to each gap or count of rounds in turn, and its routing is then scheduled."""
+_ROUNDS_PER_STAGE = 32
+# The master takes over from this round on, if it is small or little is left to do.
+_CLOSING_ROUND, _SMALL_MASTER, _LITTLE_LEFT = 300, 2500, 3e-4
 _EFFORT_PER_ROUND = 100_000
 
 
@@ -29,7 +31,7 @@ def findings(instance: Instance, rng: np.random.Generator, deadline: float) -> I
     yield Timetable(instance, relaxation, rng).solution()
 
     timetable = None
-    for gap, most_rounds in T["stages"]:
+    for gap, most_rounds in _STAGES:
         if timetable and relaxation.gap <= gap:
             continue
         while relaxation.gap > gap and relaxation.rounds < most_rounds:
@@ -37,9 +39,9 @@ def findings(instance: Instance, rng: np.random.Generator, deadline: float) -> I
             yield relaxation.proof
         timetable = timetable or Timetable(instance, relaxation, rng)
         timetable.follow(relaxation)
-        for done in range(1, T["first"] + 1):
+        for done in range(1, _ROUNDS_PER_STAGE + 1):
             timetable.improve(all_priced=False)
-            yield None if done % T["every"] else timetable.solution()
+            yield None if done % 4 else timetable.solution()
     assert timetable
     yield from _converging(instance, relaxation, timetable, deadline)
 
@@ -48,12 +50,12 @@ def _converging(
     instance: Instance, relaxation: Relaxation, timetable: Timetable, deadline: float
 ) -> Iterator[Finding]:
     """The timetable on all links, with the relaxation beside it for as long as that has the better bound."""
-    proof, proof_due, closing_due = relaxation.proof, 40.0, T["close"]
+    proof, proof_due, closing_due = relaxation.proof, 40.0, _CLOSING_ROUND
     small = len(instance.links) * len(instance.demands) <= _SMALL_MASTER
     for done in count(1):
         timetable.improve(all_priced=True)
         yield None
-        if done % T["share"] == 0 and relaxation.proof <= proof:
+        if done % 2 == 0 and relaxation.proof <= proof:
             relaxation.improve()
             yield (proof := relaxation.proof)
         effort = int(min(_EFFORT_PER_ROUND * done, EFFORT_PER_SECOND * (deadline - perf_counter())))
@@ -61,10 +63,10 @@ def _converging(
             proof_due *= 1.2
             if timetable.promise() < proof.bound * (1 - 1e-5):
                 found, links = prove(instance, timetable.routing.routes, timetable.prices(), effort)
-                timetable.add(Ragged(np.array([0, len(links)]), links), np.zeros(1))
+                timetable.suggest(links)
                 yield (proof := min(proof, found))
         if done % 10 == 0:
             yield (solution := timetable.solution())
-            if done >= closing_due and (small or proof.bound < solution.objective * (1 + T["tight"])):
+            if done >= closing_due and (small or proof.bound < solution.objective * (1 + _LITTLE_LEFT)):
                 closing_due *= 2
                 yield from Closing(instance, solution, deadline).findings(proof, effort)

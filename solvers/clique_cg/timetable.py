@@ -14,13 +14,18 @@ from suite.solvers.clique_cg.colouring import colouring
 from suite.solvers.clique_cg.ragged import Ragged
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.settle import settle
-from suite.solvers.search import varied
+from suite.solvers.search import improved, varied
 
-T = dict(rho0=3.0, grow=1.02, rhomax=10.0, pat=5, kids=50, kicks=4, tau=2.0, damp=1.0, gain=0.1, mem=0.97)
+# Chosen on the validation streams.
+_FIRST_STIFFNESS, _LAST_STIFFNESS, _STIFFENING = 3.0, 30.0, 1.02
+_DAMPING = 0.7
+_PARENTS, _KICKS_PER_PARENT = 70, 2
+_SEARCH_EVERY, _SEARCH_KICKS = 4, 1500
+_PATIENCE = 5
 
 
 class Timetable:
-    """`follow` a relaxation, then call `improve` again and again."""
+    """It starts from the relaxation as that is now. Call `improve` again and again."""
 
     def __init__(self, instance: Instance, relaxation: Relaxation, rng: np.random.Generator) -> None:
         self._instance, self._rng = instance, rng
@@ -36,7 +41,7 @@ class Timetable:
         self.routing = relaxation.routing.copy()
         self._weights = relaxation.proof.duals * self._instance.capacities
         self._mean_weights = self._weights.copy()
-        self._stiffness = T["rho0"]
+        self._stiffness, self._rounds = _FIRST_STIFFNESS, 0
 
     def improve(self, all_priced: bool) -> None:
         """One round: new sets, better durations and parts, new multipliers, new paths.
@@ -44,49 +49,33 @@ class Timetable:
         Sets are made of the links on paths. With `all_priced`, any link with a price may enter, too. That
         is slower, but only then do the multipliers converge to duals that prove a bound.
         """
-        routing, rng, durations = self.routing, self._rng, self._durations
         self._bring_into_play(all_priced)
-        links, graph = self._links, self._graph
+        routing, links, stiffness = self.routing, self._links, self._stiffness
         sets, paths = self._sets.renumbered(self._places), routing.paths.renumbered(self._places)
         airtime = self._airtime[links]
-        short = paths.spread(routing.parts, len(links)) * airtime - sets.spread(durations, len(links))
-        pressure, worst = self._weights[links] / self._stiffness + short, max(short.max(), 1e-9)
+        short = paths.spread(routing.parts, len(links)) * airtime - sets.spread(self._durations, len(links))
+        pressure = self._weights[links] / stiffness + short
 
-        ends = np.cumsum(durations)
-        parents = np.searchsorted(ends, rng.random(T["kids"]) * ends[-1])
-        offers, kicks = T["tau"] * worst * rng.random(T["kids"]) ** 2, rng.random((T["kids"], T["kicks"]))
-        least_gain = T["gain"] * self._stiffness * worst + 1e-6
-        starts, members, taken = varied(
-            graph.indptr, graph.indices, *sets, durations, pressure, parents, offers, kicks, least_gain
-        )
         self._sets = sets
-        self.add(Ragged(starts, members), taken)
-        set_order, order = rng.permutation(len(self._durations)), routing.shuffled(rng)
-        settle(
-            *self._sets,
-            self._durations,
-            set_order,
-            *paths,
-            routing.parts,
-            routing.demands,
-            order,
-            airtime,
-            pressure,
-            self._stiffness,
-        )
+        self._vary(pressure, max(short.max(), 1e-9))
+        if all_priced and self._rounds % _SEARCH_EVERY == 0:
+            self._search(np.maximum(pressure, 0))
+        schedule = *self._sets, self._durations, self._rng.permutation(len(self._durations))
+        traffic = *paths, routing.parts, routing.demands, routing.shuffled(self._rng)
+        settle(*schedule, *traffic, airtime, pressure, stiffness)
         self._idle = np.where(self._durations > 0, 0, self._idle + 1)
-        keep = self._idle < T["pat"]
+        keep = self._idle < _PATIENCE
         self._sets = Ragged(self._sets.starts, links[self._sets.members]).kept(keep)
         self._durations, self._idle = self._durations[keep], self._idle[keep]
 
-        self._weights[links] += T["damp"] * (self._stiffness * np.maximum(pressure, 0) - self._weights[links])
-        self._mean_weights += (1 - T["mem"]) * (self._weights - self._mean_weights)
-        self._stiffness = min(self._stiffness * T["grow"], T["rhomax"])
+        self._weights[links] += _DAMPING * (stiffness * np.maximum(pressure, 0) - self._weights[links])
+        self._mean_weights += (self._weights - self._mean_weights) / (10 + self._rounds / 12)
+        self._stiffness, self._rounds = min(stiffness * _STIFFENING, _LAST_STIFFNESS), self._rounds + 1
         routing.renew(self._weights * self._airtime)
 
-    def add(self, sets: Ragged, durations: Floats) -> None:
-        self._sets, self._durations = self._sets.joined(sets), np.concatenate([self._durations, durations])
-        self._idle = np.concatenate([self._idle, np.zeros(len(durations), np.int64)])
+    def suggest(self, links: Ints) -> None:
+        """Adds a set, which gets time if it earns it."""
+        self._add(Ragged(np.array([0, len(links)]), links), np.zeros(1))
 
     def prices(self) -> Floats:
         """The multipliers as link prices, averaged over the last rounds."""
@@ -104,6 +93,35 @@ class Timetable:
         used, total = durations > 0, float(durations.sum())
         sets, objective = self._sets.joined(further).kept(used).rows(), self._unit / total
         return Solution(objective, sets, durations[used] / total, self.routing.flows() * objective)
+
+    def _vary(self, pressure: Floats, worst: float) -> None:
+        """Lets sets hand time to better sets like them, in amounts near the worst shortage."""
+        graph, rng, ends = self._graph, self._rng, np.cumsum(self._durations)
+        parents = np.searchsorted(ends, rng.random(_PARENTS) * ends[-1])
+        offers, kicks = 2 * worst * rng.random(_PARENTS) ** 2, rng.random((_PARENTS, _KICKS_PER_PARENT))
+        least_gain = 0.1 * self._stiffness * worst + 1e-6  # smaller gains are noise, and only add sets
+        starts, members, durations = varied(
+            graph.indptr,
+            graph.indices,
+            *self._sets,
+            self._durations,
+            pressure,
+            parents,
+            offers,
+            kicks,
+            least_gain,
+        )
+        self._add(Ragged(starts, members), durations)
+
+    def _search(self, weights: Floats) -> None:
+        """Looks for a heavy set unlike the known ones."""
+        graph, rng = self._graph, self._rng
+        start = np.array(graph.greedy(weights * rng.random(len(weights))), np.int32)
+        self.suggest(improved(graph.indptr, graph.indices, weights, start, rng.random(_SEARCH_KICKS)))
+
+    def _add(self, sets: Ragged, durations: Floats) -> None:
+        self._sets, self._durations = self._sets.joined(sets), np.concatenate([self._durations, durations])
+        self._idle = np.concatenate([self._idle, np.zeros(len(durations), np.int64)])
 
     def _bring_into_play(self, all_priced: bool) -> None:
         """Cuts the conflict graph down to the links that matter, unless the last cut will do."""
