@@ -174,7 +174,7 @@ def maximal_cliques(
         for place in region:
             left = fits[place]
             while left:
-                link, crowd = 64 * np.int64(place) + _lowest(left), 0
+                link, crowd = 64 * int(np.int64(place)) + _lowest(left), 0
                 left &= left - _ONE
                 for k in range(first[link], first[link + 1]):
                     crowd += _count(words[np.uint64(k)] & fits[places[np.uint64(k)]])

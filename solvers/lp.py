@@ -7,7 +7,7 @@ import numpy as np
 from highspy import Highs, HighsModelStatus, HighsStatus
 from numpy.typing import ArrayLike
 
-from suite.instances.arrays import Floats
+from suite.instances.arrays import Floats, Ints
 
 TOLERANCE = 1e-9
 _DUAL, _PRIMAL = 1, 4
@@ -34,7 +34,7 @@ class GrowingLP:
         """Adds a row for each start, and returns their indices."""
         count = np.size(starts)
         bounds = np.full(count, lower), np.full(count, upper)
-        _checked(self._highs.addRows(count, *bounds, np.size(columns), starts, columns, values))
+        _checked(self._highs.addRows(count, *bounds, *_entries(starts, columns, values)))
         self.rows += count
         return range(self.rows - count, self.rows)
 
@@ -42,7 +42,7 @@ class GrowingLP:
         """Adds a column for each start, and returns their indices."""
         count = np.size(starts)
         limits = np.full(count, cost), np.zeros(count), np.full(count, np.inf)
-        _checked(self._highs.addCols(count, *limits, np.size(rows), starts, rows, values))
+        _checked(self._highs.addCols(count, *limits, *_entries(starts, rows, values)))
         self.columns += count
         return range(self.columns - count, self.columns)
 
@@ -74,6 +74,15 @@ class GrowingLP:
     def _set(self, **options: float) -> None:
         for name, value in options.items():
             _checked(self._highs.setOptionValue(name, value))
+
+
+def _entries(starts: ArrayLike, indices: ArrayLike, values: ArrayLike) -> tuple[int, Ints, Ints, Floats]:
+    return (
+        np.size(values),
+        np.asarray(starts, np.int32),
+        np.asarray(indices, np.int32),
+        np.asarray(values, float),
+    )
 
 
 def _checked(status: HighsStatus) -> None:

@@ -89,7 +89,7 @@ def _shortest_paths(
         source, at = int(demands[k, 0]), int(demands[k, 1])
         distance[:] = np.inf
         distance[source] = 0.0
-        via = _relax(graph, lengths, distance, np.inf, np.int64(at))
+        via = _relax(graph, lengths, distance, np.inf, at)
         distances[k] = distance[at]
         while via[at] >= 0:
             members.insert(starts[k], via[at])
@@ -103,7 +103,7 @@ def _lowered(
     out: Adjacency, into: Adjacency, capacities: Floats, demands: Ints, prices: Floats, distances: Floats
 ) -> Floats:
     starts, links, heads = out
-    nodes, nowhere = len(starts) - 1, np.int64(-1)
+    nodes, nowhere = len(starts) - 1, len(starts)
     needed = np.zeros(len(prices))
     for k in range(len(demands)):
         # A node's potential is at most its distance from the source, and at least what the target leaves.
@@ -121,7 +121,7 @@ def _lowered(
                     total += capacities[links[j]]
                 if total > 0:
                     potential[node] = min(max(pull / total, span - left[node]), highest[node])
-        # No step may be more than its link's price. Lowering mends that, as does raising, and so does their mean.
+        # No step may exceed its link's price. Lowering mends that, as does raising, and so does their mean.
         depth = span - potential
         _relax(out, prices, potential, span, nowhere)
         _relax(into, prices, depth, span, nowhere)

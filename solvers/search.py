@@ -108,7 +108,8 @@ def varied(
     """New sets that take over time from their parents, so that the sum of squared positive pressures falls.
 
     A link's pressure falls by the airtime that it gets. Parent `parents[k]` offers at most `offers[k]`
-    of its duration, to a set that is heavier by the share `least_gain`. `durations` and `pressure` change in place.
+    of its duration, to a set that is heavier by the share `least_gain`. `durations` and `pressure` change
+    in place.
     """
     new_starts, new_members, new_durations = [0], [0][:0], [0.0][:0]
     weights = np.empty(len(pressure))

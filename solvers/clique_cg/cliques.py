@@ -20,7 +20,7 @@ class CliqueFinder:
         self._marks = rng.integers(1 << 36, size=len(conflicts)).astype(float)  # whole, so sums are exact
 
     def overloaded(self, loads: Floats, limit: float, known: Ragged, most: int) -> Ragged:
-        """Up to `most` maximal cliques with a load over `limit`, which differ from the known in loaded links."""
+        """Up to `most` maximal cliques with a load over `limit`, whose loaded links no known one has."""
         loaded = np.flatnonzero(loads).astype(np.int32)
         graph, seeds = self._conflicts.subgraph(loaded), self._rng.permutation(len(loaded))
         noise, searches = 1 + self._rng.random(len(loaded)), _SEARCHES_PER_CLIQUE * most

@@ -20,7 +20,7 @@ class Closing:
     def __init__(self, instance: Instance, start: Solution, deadline: float) -> None:
         self._instance, self._deadline, self._master = instance, deadline, Master(instance)
         self._known: dict[bytes, Ints] = {}
-        used = start.flows.any(axis=0)
+        used = start.flows.sum(axis=0) > 0
         for links in start.sets:
             self._add(links[used[links]])
         self._master.expect(start.flows)

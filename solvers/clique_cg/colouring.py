@@ -23,10 +23,10 @@ def _colouring(indptr: Offsets, indices: Ints, left: Floats) -> tuple[Offsets, I
     """Sends the links with the most work left around them, until one of them is done, and so on."""
     starts, members, durations = [0], [0][:0], [0.0][:0]
     crowding, blocked = left.copy(), np.zeros(len(left), np.int32)
-    for link in range(len(left)):
+    waiting = np.arange(len(left))
+    for link in waiting:
         for other in indices[indptr[link] : indptr[link + 1]]:
             crowding[link] += left[other]
-    waiting = np.arange(len(left))
     while len(waiting):
         waiting = waiting[np.argsort(-crowding[waiting])]
         for link in waiting:

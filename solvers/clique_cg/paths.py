@@ -61,6 +61,6 @@ class Routing:
         nothing = np.zeros(len(distances), np.int64)
         self.paths = self.paths.joined(Ragged(starts, members)).kept(keep)
         self.demands = np.concatenate([self.demands, np.arange(len(distances))])[keep]
-        self.parts = np.concatenate([self.parts, nothing])[keep]
+        self.parts = np.concatenate([self.parts, np.zeros(len(distances))])[keep]
         self._idle = np.concatenate([self._idle, nothing])[keep]
         return float(distances.sum())

@@ -71,7 +71,8 @@ class Relaxation:
         return Proof(self.routing.routes.bound(duals, 1.0), duals)
 
     def _renew_cliques(self, loads: Floats) -> None:
-        found = self._finder.overloaded(loads, self._level, self._cliques, 12 + np.count_nonzero(loads) // 30)
+        most = 12 + int(np.count_nonzero(loads)) // 30
+        found = self._finder.overloaded(loads, self._level, self._cliques, most)
         self._idle = np.where(self._multipliers > 0, 0, self._idle + 1)
         keep, nothing = self._idle < _PATIENCE, np.zeros(len(found.starts) - 1, np.int64)
         self._cliques = self._cliques.kept(keep).joined(found)

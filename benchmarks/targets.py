@@ -1,0 +1,107 @@
+"""The solvers' figures in docs/performance.md.
+
+Run `python -m benchmarks.targets [textbook] [proofs] [scale] [conflicts]` on an idle machine.
+"""
+
+import resource
+import sys
+from statistics import geometric_mean, median
+from time import perf_counter
+
+from suite.instances import Instance
+from suite.instances.interference import conflict_graph
+from suite.solvers.clique_cg.solver import best_solution
+from suite.solvers.engine import initial_sets
+from suite.solvers.master import Master
+from suite.solvers.pricers.mwis import Mwis
+
+from .networks import network, open_run, pricing_run, target
+from .textbook import textbook as run_textbook
+
+FAMILIES = ("random", "grid")
+
+
+def replay(instance: Instance, sets: list) -> tuple[float, float]:
+    """Seconds that the shared master takes over these sets, solving after each, and its last objective."""
+    began, master = perf_counter(), Master(instance)
+    for fresh in initial_sets(instance), *([links] for links in sets):
+        for links in fresh:
+            master.add(links)
+        objective = master.solve().objective
+    return perf_counter() - began, objective
+
+
+def textbook(count: int = 4) -> None:
+    """Time to within 10% at 200 nodes, beside textbook column generation."""
+    for family in FAMILIES:
+        rows = []
+        for instance in (network(family, 200, number=number) for number in range(count)):
+            base = run_textbook(instance, target(instance))
+            master_seconds, objective = replay(instance, base.sets)
+            assert abs(objective / base.objective - 1) < 1e-6, "The two masters disagree."
+            mwis = pricing_run(Mwis(), instance, target(instance))
+            ours = open_run(instance, target(instance))
+            rows.append((base.seconds, len(base.sets), ours, *mwis, base.master_seconds, master_seconds))
+            print(f"  {instance.name}:", *(f"{value:.4g}" for value in rows[-1]), flush=True)
+        base, base_count, ours, mwis, mwis_count, plain, shared = map(geometric_mean, zip(*rows, strict=True))
+        print(
+            f"{family}: textbook {base:.1f} s, {base_count:.0f} iterations; clique-cg {ours:.3f} s "
+            f"({base / ours:.0f} times sooner); mwis {mwis:.2f} s ({base / mwis:.1f} times), "
+            f"{mwis_count:.0f} iterations; the master {shared:.2f} s against {plain:.1f} s "
+            f"({plain / shared:.1f} times)"
+        )
+
+
+def proof_times(instance: Instance, gaps: tuple[float, ...], time_limit: float) -> list[float]:
+    """Seconds until clique-cg has proven each gap; infinite if it never did."""
+    began, seen = perf_counter(), []
+    best_solution(
+        instance, min(gaps), time_limit, lambda found: seen.append((found.gap, perf_counter() - began))
+    )
+    return [next((seconds for gap, seconds in seen if gap <= wanted), float("inf")) for wanted in gaps]
+
+
+def show_proofs(
+    family: str, nodes: int, demands: int, count: int, gaps: tuple[float, ...], limit: float
+) -> None:
+    rows = [proof_times(network(family, nodes, demands, number), gaps, limit) for number in range(count)]
+    for gap, times in zip(gaps, zip(*rows, strict=True), strict=True):
+        what = "a first schedule" if gap == float("inf") else f"{gap:.1%}"
+        print(
+            f"{family}, {nodes} nodes, {demands} demands, {count} networks: {what} in a median of "
+            f"{median(times):.2f} s, at most {max(times):.2f} s",
+            flush=True,
+        )
+
+
+def proofs() -> None:
+    for family in FAMILIES:
+        show_proofs(family, 200, 3, 9, (0.01, 0.001), 20)
+        show_proofs(family, 200, 20, 5, (0.02,), 30)
+
+
+def scale() -> None:
+    for family in FAMILIES:
+        show_proofs(family, 2000, 10, 3, (float("inf"), 0.05), 120)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
+    print(f"peak memory of this process, with all those networks held: {peak:.2f} GB")
+
+
+def conflicts() -> None:
+    for nodes in 200, 2000, 20_000:
+        instance, times = network("random", nodes), []
+        for _ in range(5):
+            began = perf_counter()
+            graph = conflict_graph(instance.positions, instance.links, instance.radio.jamming_radius)
+            times.append(perf_counter() - began)
+        megabytes = graph.indices.nbytes / 1e6
+        print(f"conflicts, {nodes:,} nodes: {1000 * median(times):.1f} ms, {megabytes:.1f} MB")
+
+
+if __name__ == "__main__":
+    warm = network("grid", 50)
+    pricing_run(Mwis(), warm, target(warm))
+    best_solution(warm, gap=1e-6)
+    measures = {measure.__name__: measure for measure in (textbook, proofs, scale, conflicts)}
+    for name in sys.argv[1:] or measures:
+        measures[name]()
