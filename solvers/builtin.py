@@ -27,7 +27,7 @@ BUILTINS = {
     "smoothed": _pricer("smoothed:Smoothed", "The heaviest set under smoothed duals."),
     "guided": _pricer("guided:Guided", "A heavy set on the routes of the clique relaxation."),
     "clique-cg": Builtin(
-        "suite.solvers.clique_cg.solver:CliqueCg", "open", "Routes by cliques, schedules, then proves a bound."
+        "suite.solvers.clique_cg.solver:CliqueCg", "open", "Routes by cliques, schedules, and proves a bound."
     ),
 }
 

@@ -33,16 +33,16 @@ class GrowingLP:
     ) -> range:
         """Adds a row for each start, and returns their indices."""
         count = np.size(starts)
-        bounds = np.full(count, lower), np.full(count, upper)
-        _checked(self._highs.addRows(count, *bounds, *_entries(starts, columns, values)))
+        least, most = np.full(count, lower), np.full(count, upper)
+        _checked(self._highs.addRows(count, least, most, *_entries(starts, columns, values)))
         self.rows += count
         return range(self.rows - count, self.rows)
 
     def add_columns(self, cost: float, starts: ArrayLike, rows: ArrayLike, values: ArrayLike) -> range:
         """Adds a column for each start, and returns their indices."""
         count = np.size(starts)
-        limits = np.full(count, cost), np.zeros(count), np.full(count, np.inf)
-        _checked(self._highs.addCols(count, *limits, *_entries(starts, rows, values)))
+        costs, least, most = np.full(count, cost), np.zeros(count), np.full(count, np.inf)
+        _checked(self._highs.addCols(count, costs, least, most, *_entries(starts, rows, values)))
         self.columns += count
         return range(self.columns - count, self.columns)
 

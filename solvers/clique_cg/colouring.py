@@ -31,7 +31,7 @@ def _colouring(indptr: Offsets, indices: Ints, left: Floats) -> tuple[Offsets, I
         waiting = waiting[np.argsort(-crowding[waiting])]
         for link in waiting:
             if blocked[link] != len(starts):
-                members.append(link)
+                members.append(int(link))
                 for other in indices[indptr[link] : indptr[link + 1]]:
                     blocked[other] = len(starts)
         chosen = np.sort(np.array(members[starts[-1] :]))

@@ -60,9 +60,14 @@ class Timetable:
         self._vary(pressure, max(short.max(), 1e-9))
         if all_priced and self._rounds % _SEARCH_EVERY == 0:
             self._search(np.maximum(pressure, 0))
-        schedule = self._durations, self._rng.permutation(len(self._durations))
-        traffic = routing.parts, routing.demands, routing.shuffled(self._rng)
-        settle(*self._sets, *schedule, *paths, *traffic, airtime, pressure, stiffness)
+        schedule = (
+            self._sets.starts,
+            self._sets.members,
+            self._durations,
+            self._rng.permutation(len(self._idle)),
+        )
+        traffic = paths.starts, paths.members, routing.parts, routing.demands, routing.shuffled(self._rng)
+        settle(*(schedule + traffic), airtime, pressure, stiffness)
         self._idle = np.where(self._durations > 0, 0, self._idle + 1)
         keep = self._idle < _PATIENCE
         self._sets = Ragged(self._sets.starts, links[self._sets.members]).kept(keep)
