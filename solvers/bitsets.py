@@ -74,8 +74,8 @@ def clique_cover(indptr: Offsets, indices: Ints) -> tuple[Offsets, Ints]:
 @njit(cache=True)
 def russian_dolls(
     indptr: Offsets, indices: Ints, weights: Floats, table_size: int, most_steps: int
-) -> tuple[Ints, float]:
-    """A heaviest set and its weight, which is infinite if the steps run out.
+) -> tuple[Ints, float, int]:
+    """A heaviest set, its weight, and the steps taken. The weight is infinite if the steps run out.
 
     It solves the last link, the last two, and so on, and each answer bounds the searches after it
     (Östergård, 2002). A table keeps a bound for each set of candidates met. That pays if conflicting
@@ -88,14 +88,14 @@ def russian_dolls(
     # A frame's first candidate is taken, then left out. `taken` is the bound that taking it gave.
     candidates, firsts = np.zeros((size + 2, words), np.uint64), np.zeros(size + 2, np.int64)
     chosen, taken, slots = np.zeros(size + 2), np.zeros(size + 2), np.zeros(size + 2, np.int64)
-    best, best_weight = np.empty(0, np.int64), 0.0
+    best, best_weight, steps = np.empty(0, np.int64), 0.0, 0
     for doll in range(size - 1, -1, -1):
         candidates[0, doll >> 6] |= _ONE << np.uint64(doll & 63)
         dolls[doll], depth = np.inf, 0
         while depth >= 0:
-            most_steps -= 1
-            if most_steps < 0:
-                return best.astype(np.int32), np.inf
+            steps += 1
+            if steps > most_steps:
+                return best.astype(np.int32), np.inf, steps
             first, code = size, _ONE
             for word in range(words - 1, -1, -1):
                 if candidates[depth, word]:
@@ -132,7 +132,7 @@ def russian_dolls(
                 chosen[depth + 1] = chosen[depth]
                 depth += 1
         dolls[doll] = best_weight
-    return best.astype(np.int32), best_weight
+    return best.astype(np.int32), best_weight, steps
 
 
 @njit(cache=True)

@@ -94,7 +94,7 @@ def _at_power(entry: Entry, power_mw: float) -> Entry:
 
 def proven_gap(nodes: int) -> float:
     """How far above its reference the optimum of a split's instance can be."""
-    return 1e-7 if nodes <= 50 else 0.002 if nodes <= 200 else 0.015
+    return 1e-7 if nodes <= 50 else 0.004 if nodes <= 200 else 0.015
 
 
 def _reference(instance: Instance, gap: float | None = None) -> Reference:

@@ -40,9 +40,11 @@ class Closing:
             weights = duals * instance.capacities
             for smoothing in _SMOOTHING:
                 centre = proof.duals / routes.packed_shortest(proof.duals)[0].sum()
-                found, links = prove(instance, routes, smoothing * centre + (1 - smoothing) * duals, effort)
+                found, heaviest = prove(
+                    instance, routes, smoothing * centre + (1 - smoothing) * duals, effort
+                )
                 yield (proof := min(proof, found))
-                links = np.array(instance.conflicts.fill(links, weights), np.int32)
+                links = np.array(instance.conflicts.fill(heaviest.links, weights), np.int32)
                 improving |= bool(weights[links].sum() > self._optimum.objective) and self._add(links)
 
     def _add(self, links: Ints) -> bool:

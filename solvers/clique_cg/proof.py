@@ -20,7 +20,8 @@ from suite.solvers.routes import Routes
 
 EFFORT_PER_SECOND = 50_000_000
 """A unit of effort is a step on 64 links. This is about half of what a core of today manages."""
-_MOST_LINKS, _MOST_CONFLICTS = 12_000, 30_000_000
+_EFFORT_PER_CONFLICT = 5
+_MOST_LINKS = 12_000
 _TABLE_BYTES = 1 << 27
 _ORDERING_ROUNDS = 8
 
@@ -33,29 +34,37 @@ class Proof:
     duals: Floats = field(compare=False)
 
 
-def prove(instance: Instance, routes: Routes, prices: Floats, effort: int) -> tuple[Proof, Ints]:
-    """What the prices prove, once lowered as far as the demands' distances allow, and the heaviest set."""
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The heaviest set found, a bound on any set's weight (infinite if effort ran out), and the effort."""
+
+    links: Ints
+    weight_bound: float
+    effort: int
+
+
+def prove(instance: Instance, routes: Routes, prices: Floats, effort: int) -> tuple[Proof, Sweep]:
+    """What the prices prove, once lowered as far as the demands' distances allow."""
     duals = routes.lowered(prices, routes.packed_shortest(prices)[0])
-    links, weight = swept_set(instance.conflicts, duals * instance.capacities, effort)
-    return Proof(routes.bound(duals, weight), duals), links
+    found = sweep(instance.conflicts, duals * instance.capacities, effort)
+    return Proof(routes.bound(duals, found.weight_bound), duals), found
 
 
-def swept_set(conflicts: ConflictGraph, weights: Floats, effort: int) -> tuple[Ints, float]:
-    """A heaviest set and a bound on its weight; the bound is infinite if it takes more than `effort`."""
+def sweep(conflicts: ConflictGraph, weights: Floats, effort: int) -> Sweep:
+    """A heaviest set, if that takes no more than `effort`."""
     degrees = np.diff(conflicts.indptr)[weights > 0]
-    if len(degrees) > _MOST_LINKS or degrees.sum() > _MOST_CONFLICTS:
-        return np.empty(0, np.int32), math.inf
+    reducing = _EFFORT_PER_CONFLICT * int(degrees.sum())
+    if len(degrees) > _MOST_LINKS or reducing > effort:
+        return Sweep(np.empty(0, np.int32), math.inf, 0)
     links, left_out = kernel(conflicts, weights)
     if not len(links):
-        return links, left_out
+        return Sweep(links, left_out, reducing)
     links = links[_sweep_order(conflicts.subgraph(links))]
     graph, words = conflicts.subgraph(links), len(links) // 64 + 1
-    entries = min(_TABLE_BYTES // (8 * words), 2 * len(links) ** 2)
-    table_size = 1 << (entries.bit_length() - 1)
-    chosen, weight = russian_dolls(
-        graph.indptr, graph.indices, weights[links], table_size, effort // (words + 4)
-    )
-    return np.sort(links[chosen]), weight + left_out
+    entries, per_step = min(_TABLE_BYTES // (8 * words), 2 * len(links) ** 2), words + 4
+    table_size, most_steps = 1 << (entries.bit_length() - 1), (effort - reducing) // per_step
+    chosen, weight, steps = russian_dolls(graph.indptr, graph.indices, weights[links], table_size, most_steps)
+    return Sweep(np.sort(links[chosen]), weight + left_out, reducing + steps * per_step)
 
 
 def _sweep_order(graph: ConflictGraph) -> Offsets:

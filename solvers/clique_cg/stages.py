@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import count
+from math import inf
 from time import perf_counter
 
 import numpy as np
@@ -21,7 +22,7 @@ _STAGES = ((0.15, 60), (0.03, 150), (0.005, 300))
 _ROUNDS_PER_STAGE = 32
 # The master takes over from this round on, if it is small or little is left to do.
 _CLOSING_ROUND, _SMALL_MASTER, _LITTLE_LEFT = 300, 2500, 3e-4
-_EFFORT_PER_ROUND = 100_000
+_EFFORT_PER_ROUND = 300_000
 
 
 def findings(instance: Instance, rng: np.random.Generator, deadline: float) -> Iterator[Finding]:
@@ -50,7 +51,8 @@ def _converging(
     instance: Instance, relaxation: Relaxation, timetable: Timetable, deadline: float
 ) -> Iterator[Finding]:
     """The timetable on all links, with the relaxation beside it for as long as that has the better bound."""
-    proof, proof_due, closing_due = relaxation.proof, 40.0, _CLOSING_ROUND
+    proof, solution = relaxation.proof, timetable.solution()
+    proof_due, closing_due = 40.0, _CLOSING_ROUND
     small = len(instance.links) * len(instance.demands) <= _SMALL_MASTER
     for done in count(1):
         timetable.improve(all_priced=True)
@@ -58,13 +60,13 @@ def _converging(
         if done % 2 == 0 and relaxation.proof <= proof:
             relaxation.improve()
             yield (proof := relaxation.proof)
-        effort = int(min(_EFFORT_PER_ROUND * done, EFFORT_PER_SECOND * (deadline - perf_counter())))
-        if done >= proof_due:
-            proof_due *= 1.2
-            if timetable.promise() < proof.bound * (1 - 1e-5):
-                found, links = prove(instance, timetable.routing.routes, timetable.prices(), effort)
-                timetable.suggest(links)
-                yield (proof := min(proof, found))
+        effort = int(min(_EFFORT_PER_ROUND * done / 2, EFFORT_PER_SECOND * (deadline - perf_counter())))
+        if done >= proof_due and timetable.promise() < (proof.bound + solution.objective) / 2:
+            # The exact search finds heavy sets that no local search does, so it gets about half the time.
+            found, heaviest = prove(instance, timetable.routing.routes, timetable.prices(), effort)
+            timetable.suggest(heaviest.links)
+            proof_due = done + 10 + heaviest.effort / _EFFORT_PER_ROUND * (1 if found.bound < inf else 2)
+            yield (proof := min(proof, found))
         if done % 10 == 0:
             yield (solution := timetable.solution())
             if done >= closing_due and (small or proof.bound < solution.objective * (1 + _LITTLE_LEFT)):

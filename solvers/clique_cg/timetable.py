@@ -17,7 +17,7 @@ from suite.solvers.clique_cg.settle import settle
 from suite.solvers.search import improved, varied
 
 # Chosen on the validation streams.
-_FIRST_STIFFNESS, _LAST_STIFFNESS, _STIFFENING = 3.0, 30.0, 1.02
+_FIRST_STIFFNESS, _STIFFENING = 3.0, 1.02
 _DAMPING = 0.7
 _PARENTS, _KICKS_PER_PARENT = 70, 2
 _SEARCH_EVERY, _SEARCH_KICKS = 4, 1500
@@ -42,6 +42,10 @@ class Timetable:
         self._weights = relaxation.proof.duals * self._instance.capacities
         self._mean_weights = self._weights.copy()
         self._stiffness, self._rounds = _FIRST_STIFFNESS, 0
+        loads = self.routing.traffic() * self._airtime
+        self._most_stiffness = float(
+            np.clip(10 / (loads @ loads), 6, 40)
+        )  # small loads need a stiffer penalty
 
     def improve(self, all_priced: bool) -> None:
         """One round: new sets, better durations and parts, new multipliers, new paths.
@@ -75,7 +79,7 @@ class Timetable:
 
         self._weights[links] += _DAMPING * (stiffness * np.maximum(pressure, 0) - self._weights[links])
         self._mean_weights += (self._weights - self._mean_weights) / (10 + self._rounds / 12)
-        self._stiffness, self._rounds = min(stiffness * _STIFFENING, _LAST_STIFFNESS), self._rounds + 1
+        self._stiffness, self._rounds = min(stiffness * _STIFFENING, self._most_stiffness), self._rounds + 1
         routing.renew(self._weights * self._airtime)
 
     def suggest(self, links: Ints) -> None:
@@ -87,8 +91,8 @@ class Timetable:
         return self._mean_weights / self._instance.capacities
 
     def promise(self) -> float:
-        """The bound that `prices` would prove if the heaviest set were a known one."""
-        return self.routing.routes.bound(self.prices(), self._sets.sums(self._mean_weights).max())
+        """The bound that `prices` would prove if no set weighed more than 1."""
+        return self.routing.routes.bound(self.prices(), 1.0)
 
     def solution(self) -> Solution:
         """The schedule, with further sets for the links that are short of airtime."""

@@ -9,12 +9,16 @@ from hypothesis import strategies as st
 from suite.instances import ConflictGraph
 from suite.instances.arrays import packed
 from suite.solvers.bitsets import clique_cover, maximal_cliques, word_rows
-from suite.solvers.clique_cg.proof import swept_set
+from suite.solvers.clique_cg.proof import sweep
 from suite.solvers.exact import heaviest_set
 from suite.solvers.search import heavy_set
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
-EXACT = [heaviest_set, lambda conflicts, weights: swept_set(conflicts, weights, 10**9)]
+
+
+def swept_set(conflicts, weights, effort=10**9):
+    found = sweep(conflicts, weights, effort)
+    return found.links, found.weight_bound
 
 
 def drawn(size, density, seed):
@@ -32,7 +36,7 @@ graphs = st.builds(drawn, st.integers(1, 22), st.floats(0, 1), st.integers(0, 10
 wide_graphs = st.builds(drawn, st.integers(60, 140), st.floats(0.6, 0.9), st.integers(0, 10**6))
 
 
-@pytest.mark.parametrize("exact", EXACT, ids=["scip", "sweep"])
+@pytest.mark.parametrize("exact", [heaviest_set, swept_set], ids=["scip", "sweep"])
 @quick
 @given(graphs, st.sampled_from([2, 5, 1000]), st.sampled_from([1, 1e-9, 1e9]))
 def test_the_exact_searches_agree_with_networkx_at_any_scale(exact, problem, levels, scale):
@@ -49,14 +53,14 @@ def test_the_exact_searches_agree_with_networkx_at_any_scale(exact, problem, lev
 def test_the_sweep_is_exact_on_graphs_of_several_words(problem):
     graph, conflicts, rng = problem
     weights = rng.integers(1, 50, size=len(graph))
-    links, bound = swept_set(conflicts, weights.astype(float), 10**9)
+    links, bound = swept_set(conflicts, weights.astype(float))
     assert weights[links].sum() == bound == by_networkx(graph, weights)
 
 
 def test_a_search_that_is_cut_short_claims_no_bound_below_the_optimum():
     graph, conflicts, rng = drawn(60, 0.3, 1)
     weights = rng.integers(1, 50, size=len(graph))
-    for links, bound in heaviest_set(conflicts, weights * 1.0, 0), swept_set(conflicts, weights * 1.0, 500):
+    for links, bound in heaviest_set(conflicts, weights * 1.0, 0), swept_set(conflicts, weights * 1.0, 7000):
         assert not graph.subgraph(links).edges
         assert bound > by_networkx(graph, weights)
 
