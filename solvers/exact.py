@@ -1,6 +1,7 @@
 """The heaviest set, exactly, by SCIP."""
 
 import math
+from itertools import pairwise
 from time import perf_counter
 
 import numpy as np
@@ -45,13 +46,13 @@ def _solve(graph: ConflictGraph, weights: Floats, deadline: float) -> tuple[Ints
     model.setMaximize()
     terms = [Term(pick) for pick in picks]
     starts, members = clique_cover(graph.indptr, graph.indices)
-    for clique in np.split(members, starts[1:])[:-1]:
-        model.addCons(Expr({terms[link]: 1.0 for link in clique.tolist()}) <= 1)
+    for start, end in pairwise(starts.tolist()):
+        model.addCons(Expr({terms[link]: 1.0 for link in members[start:end].tolist()}) <= 1)
 
-    start = model.createSol()
+    known = model.createSol()
     for link in heavy_set(graph, weights, np.random.default_rng(0), kicks=4 * len(graph)):
-        model.setSolVal(start, picks[link], 1.0)
-    model.addSol(start)
+        model.setSolVal(known, picks[link], 1.0)
+    model.addSol(known)
     model.setParam("limits/time", min(max(deadline - perf_counter(), 0.0), 1e20))
     model.optimize()
     if model.getStatus() == "userinterrupt":

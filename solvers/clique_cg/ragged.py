@@ -1,5 +1,6 @@
 """Lists of links of unequal length, such as paths, cliques and sets, in the form that kernels take."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,7 @@ class Ragged(NamedTuple):
         return cls(np.zeros(1, np.int64), np.empty(0, np.int32))
 
     def rows(self) -> list[Ints]:
-        starts = self.starts.tolist()
-        return [self.members[start:end] for start, end in zip(starts, starts[1:], strict=False)]  # noqa: RUF007
+        return [self.members[start:end] for start, end in pairwise(self.starts.tolist())]
 
     def kept(self, keep: Bools) -> "Ragged":
         """The rows where `keep` is true."""
