@@ -1,0 +1,71 @@
+"""The cheap pricing rules, which are the actions of q-table and dqn."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from suite.instances.arrays import Floats, Ints
+from suite.instances.conflicts import ConflictGraph
+from suite.solvers.base import State
+from suite.solvers.learning.features import FEATURES, LinkFeatures
+from suite.solvers.novelty import new_set
+from suite.solvers.search import heavy_set
+
+_KICKS = 50
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A way to score links. The set is a heavy one under the scores."""
+
+    scores: Callable[[LinkFeatures], Floats] | None
+    """None for the greedy set under the weights, which needs no search."""
+    cost: float
+    """Of an iteration with this rule, in master solves. It is fixed, so that a seed repeats a training."""
+
+    def links(self, conflicts: ConflictGraph, features: LinkFeatures, rng: np.random.Generator) -> list[int]:
+        """The set that the rule proposes now."""
+        if self.scores is None:
+            return new_set(conflicts.greedy, features.state.weights, features.state, rng)
+        return improving_set(conflicts, self.scores(features), features.state, rng)
+
+
+def improving_set(
+    conflicts: ConflictGraph,
+    scores: Floats,
+    state: State,
+    rng: np.random.Generator,
+    search: Callable[[Floats], Ints] | None = None,
+) -> list[int]:
+    """A heavy set under the scores, or under the weights if that one could not improve the master.
+
+    Unless another `search` is given, it is the local search.
+    """
+
+    def filled(values: Floats) -> list[int]:
+        found = search(values) if search else heavy_set(conflicts, values, rng, _KICKS)
+        return conflicts.fill(found, state.weights)
+
+    links = filled(scores)
+    return (
+        links if state.weights[links].sum() > state.objective else new_set(filled, state.weights, state, rng)
+    )
+
+
+def _column(features: LinkFeatures, name: str) -> Floats:
+    return features.matrix()[:, FEATURES.index(name)]
+
+
+def _flattened(features: LinkFeatures) -> Floats:
+    return (features.smoothed / features.smoothed.max()) ** 0.7 + 0.03
+
+
+RULES = {
+    "greedy": Rule(None, 1.0),
+    "search": Rule(lambda features: features.state.weights, 1.1),
+    "smoothed": Rule(lambda features: features.smoothed, 1.1),
+    "unworn": Rule(lambda features: _flattened(features) / (1 + features.uses) ** 0.2, 1.1),
+    "loaded": Rule(lambda features: features.smoothed * (0.5 + _column(features, "load")), 1.2),
+    "routed": Rule(lambda features: _flattened(features) * (0.1 + _column(features, "on_priced_route")), 1.2),
+}
