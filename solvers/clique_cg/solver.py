@@ -17,6 +17,7 @@ from suite.solvers.base import Report, Solver
 from suite.solvers.clique_cg.closing import Closing
 from suite.solvers.clique_cg.proof import Proof
 from suite.solvers.clique_cg.stages import findings
+from suite.solvers.interrupts import clean_interrupts
 
 _ROUNDING = 1e-8
 _MOST_FLOWS_TO_SHORTEN = 2500
@@ -46,6 +47,7 @@ class CliqueCg(Solver):
         report(solution)  # with its last bound
 
 
+@clean_interrupts()
 def best_solution(
     instance: Instance,
     gap: float = 0.01,

@@ -8,6 +8,7 @@ from suite.cli import check, convert, generate, new, report, reproduce, run, sol
 from suite.cli.list import list_
 from suite.cli.network import NetworkCommand
 from suite.instances.errors import InputError
+from suite.solvers.interrupts import clean_interrupts
 
 app = typer.Typer(
     help="linksched: the benchmark for link scheduling in multi-hop wireless networks.",
@@ -34,7 +35,8 @@ app.command()(report.publish)
 def main() -> None:
     """Runs the command line; bad input gives one message and exit status 2."""
     try:
-        app(prog_name="suite")
+        with clean_interrupts():
+            app(prog_name="suite")
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -1,3 +1,7 @@
+import os
+import signal
+import subprocess
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -106,3 +110,19 @@ def test_thrifty_rounds_give_up_little_for_fewer_links():
         relaxation.improve(thrifty=True)
     assert np.count_nonzero(relaxation.routing.traffic()) < 0.8 * links
     assert relaxation.value > 0.95 * value
+
+
+def test_ctrl_c_in_the_middle_of_a_kernel_is_a_keyboard_interrupt():
+    instance = generate(Recipe("grid", 200), 1)
+    best_solution(instance, gap=0.05)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    for delay in range(30, 80, 5):
+        senders = []
+
+        def send_once(_, senders=senders, command=f"sleep {delay / 1000}; kill -INT {os.getpid()}"):
+            senders[:] = senders or [subprocess.Popen(["sh", "-c", command])]
+
+        with pytest.raises(KeyboardInterrupt):
+            best_solution(instance, gap=0, on_progress=send_once)
+        senders[0].wait()
+    signal.signal(signal.SIGINT, before)
