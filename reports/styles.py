@@ -48,6 +48,9 @@ _BUILT_IN = {
     "dqn": ("wine", "dash-dot", "circle"),
     "graph-q": ("teal", "dashed", "cross"),
     "ant-q": ("brown", "dotted", "star"),
+    "rl:model=small": ("magenta", "dotted", "circle"),
+    "rl:model=medium": ("red", "dashed", "triangle"),
+    "rl:model=large": ("sky", "solid", "cross"),
 }
 _SPARE = [
     look
@@ -73,10 +76,13 @@ def styles(labels: Iterable[str]) -> dict[str, Style]:
     looks = {label: _BUILT_IN[label] for label in labels if label in _BUILT_IN}
     for label in (label for label in labels if label not in _BUILT_IN):
         start = crc32(label.encode()) % len(_SPARE)
-        colours, lines = [look[0] for look in looks.values()], [look[1:] for look in looks.values()]
+        colours, dashes, _ = zip(*looks.values(), strict=True) if looks else ((), (), ())
+        lines = [look[1:] for look in looks.values()]
         choices = _SPARE[start:] + _SPARE[:start]
-        looks[label] = min(choices, key=lambda look: (lines.count(look[1:]), colours.count(look[0])))
+        looks[label] = min(
+            choices, key=lambda own: (lines.count(own[1:]), colours.count(own[0]), dashes.count(own[1]))
+        )
     return {
-        label: Style(index, *_COLOURS[colour], _DASHES[dashes], marker)
-        for index, (label, (colour, dashes, marker)) in enumerate(looks.items())
+        label: Style(index, *_COLOURS[colour], _DASHES[line], marker)
+        for index, (label, (colour, line, marker)) in enumerate(looks.items())
     }

@@ -82,10 +82,10 @@ function histogram(chart, series) {
   const bars = series.flatMap(({ solver, x, y }) => y.map((count, k) => ({ solver, count, x1: x[k], x2: x[k + 1] })));
   const alone = chart.series.length === 1;
   return {
-    height: Math.max(240, 70 + 30 * series.length),
+    height: Math.max(300, 70 + 30 * series.length),
     marginLeft: alone ? 46 : roomFor(series),
     x: { label: chart.x.label, labelArrow: false, labelAnchor: "center", ticks: 5 },
-    y: alone ? { label: chart.y.label, labelArrow: false, interval: 1, ticks: 5 } : { axis: null, insetTop: 11 },
+    y: alone ? { label: chart.y.label, labelArrow: false, ticks: 5, tickFormat: (y) => (y % 1 ? "" : y), tickSize: 0, insetTop: 18 } : { axis: null, insetTop: 11 },
     fy: { domain: series.map((line) => line.solver), label: null, tickFormat: shortened, axis: alone ? null : "left" },
     color: { type: "identity" },
     marks: [
