@@ -3,6 +3,7 @@ import pytest
 from suite.reports.boards import make_boards
 from suite.reports.reproduction.claims import claims
 from suite.reports.reproduction.experiments import MODELS, Experiments, complete
+from suite.reports.reproduction.page import figures
 from suite.reports.reproduction.tables import comparisons
 from suite.reports.reproduction.verdicts import Finding, at_least
 from suite.solvers.builtin import PAPER
@@ -62,6 +63,16 @@ def test_generalisation_is_judged_against_the_16_percent(record, medium, expecte
 def test_two_of_three(parts, expected):
     words = {"s": "supported", "n": "not supported", "i": "inconclusive"}
     assert at_least(2, {str(k): Finding(words[part], "") for k, part in enumerate(parts)}).verdict == expected
+
+
+def test_figures_2_to_4_are_drawn_from_their_splits(record):
+    records = large(record, {}, 2) + large(record, {}, 2, "random-medium@1")
+    for split, varied in (("size-sweep@1", "nodes"), ("power-sweep@1", "power_mw")):
+        records += [record(name, k, split=split, level=(varied, k + 1)) for name in PAPER for k in (0, 1)]
+    charts = {chart.name: chart for chart in figures(experiments(records))}
+    assert [name.split("-")[1] for name in charts] == ["2", "2", "3", "4a", "4a", "4b", "4b"]
+    assert [(bars.solver, sum(bars.y)) for bars in charts["figure-3"].series] == [("rl", 2)]
+    assert charts["figure-4b-time"].x.label == "Transmit power (mW)"
 
 
 def test_tables_by_hand(record):
