@@ -19,7 +19,7 @@ HIGHEST_START = 0.85
 """A seed is kept if the initial sets give less than this share of the reference."""
 _LEVEL_SIZE = 10
 _POWERS_MW = (0.5, 1.0, 2.0, 4.0)
-_SECONDS = 600.0
+_SECONDS = 3600.0
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def _at_power(entry: Entry, power_mw: float) -> Entry:
 
 def proven_gap(nodes: int) -> float:
     """How far above its reference the optimum of a split's instance can be."""
-    return 1e-7 if nodes <= 50 else 0.004 if nodes <= 200 else 0.015
+    return 1e-7 if nodes <= 50 else 0.005 if nodes <= 200 else 0.02
 
 
 def _reference(instance: Instance, gap: float | None = None) -> Reference:
