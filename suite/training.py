@@ -1,5 +1,7 @@
 """Trains a learned pricer: rounds of its trainer, of which the validation instances choose the best."""
 
+import math
+import re
 import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,11 +16,10 @@ from suite.cases import Given
 from suite.instances.errors import InputError, unknown
 from suite.outputs import require_writable
 from suite.progress import Display
-from suite.solvers.choices import choose
 from suite.solvers.fingerprint import digest
 from suite.solvers.learning.models import Origin, read_origin, write_model
-from suite.solvers.learning.trainer import TRAINERS
-from suite.solvers.parameters import label, settings
+from suite.solvers.learning.trainer import TRAINERS, Trainer
+from suite.solvers.parameters import Value, label, settings
 from suite.training_curve import write_curve
 from suite.training_data import Lessons
 from suite.training_state import Checkpoint, Training
@@ -50,10 +51,7 @@ def train(
     The other arguments are the options of `suite train`. An interrupted training carries on when it is
     called for again, and a finished one is not repeated. Another model at `out` is never replaced.
     """
-    if (name := solver.partition(":")[0]) not in TRAINERS:
-        raise unknown("trainable solver", name, TRAINERS)
-    kind = resolve_name(TRAINERS[name])
-    changed = settings(kind, dict(choose(solver)[0].parameters))
+    name, kind, changed = _trainer(solver)
     rounds = kind.rounds if rounds is None else rounds
     for option, value, least in (("seed", seed, 0), ("rounds", rounds, 0), ("validation", validation, 1)):
         if value is not None and value < least:
@@ -97,6 +95,21 @@ def train(
     model = Model(path, curve, read_origin(path))
     write_curve(model.origin, curve)
     return model
+
+
+def _trainer(text: str) -> tuple[str, type[Trainer], dict[str, Value]]:
+    name, *parts = re.split("[:,]", text)
+    if name not in TRAINERS:
+        raise unknown("trainable solver", name, TRAINERS)
+    given = {
+        key.strip().replace("-", "_"): value for key, _, value in (part.partition("=") for part in parts)
+    }
+    changed = settings(kind := resolve_name(TRAINERS[name]), given)
+    for key, value in changed.items():
+        least = int(type(value) is int and getattr(kind, key) > 0)
+        if isinstance(value, int | float) and not least <= value < math.inf:
+            raise InputError(f"The setting {key} must be a number of at least {least}, not {value}.")
+    return name, kind, changed
 
 
 def _device(name: str | None) -> torch.device:

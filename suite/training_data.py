@@ -44,7 +44,9 @@ class Lessons(Iterator[Instance]):
             held_out = own[_HELD_OUT - 1 :: _HELD_OUT][:_VALIDATION_SIZE]
             return cls((), [each for each in own if each not in held_out], held_out or own, seed)
         names = split.split(",") if isinstance(split, str) else split or ()
-        streams = [name.strip().removesuffix("-train") for name in names]
+        streams = [name.strip().removesuffix("-train") for name in names if name.strip()]
+        if not streams:
+            raise InputError("Name at least one split to learn from; `suite list splits` has the names.")
         for name in streams:
             next(stream(f"{name}-train"))  # refuses a wrong name now
         return cls(streams, (), (), seed)

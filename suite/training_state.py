@@ -20,7 +20,7 @@ from suite.solvers.learning.trainer import Trainer
 from suite.solvers.learning.validation import Goal, mean_iterations
 from suite.training_data import Lessons
 
-_WORK_PER_SAVE = 20
+_WORK_PER_SAVE = 50
 """Saving takes at most one part in so many of the time."""
 
 

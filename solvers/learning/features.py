@@ -23,7 +23,7 @@ class LinkFeatures:
     """Follows one run: `update` it with every state, and ask for the `matrix` when it is needed."""
 
     def __init__(self, instance: Instance) -> None:
-        self._capacities, self.detours = instance.capacities, Detours(instance)
+        self.instance, self.detours = instance, Detours(instance)
         self.airtime = np.median(instance.capacities) / instance.capacities
         """What a Mbit/s takes on each link, against the median link."""
         self.smoothed = np.zeros(len(instance.links))
@@ -60,7 +60,7 @@ class LinkFeatures:
             np.sqrt(state.weights / state.weights.max()),
             np.sqrt(self.smoothed / self.smoothed.max()),
             np.exp(-10 * (extra / distances[:, None]).min(axis=0)),
-            np.sqrt(state.flows.sum(axis=0) / self._capacities),
+            np.sqrt(state.flows.sum(axis=0) / self.instance.capacities),
             np.sqrt(supply(state)),
             self.uses / (self.uses + 2),
             np.full(len(prices), 10 / (10 + state.iteration)),

@@ -61,6 +61,8 @@ class TrainedPricer(Pricer):
             self.network = self.build().eval().requires_grad_(False)
         for file in self.weight_files():
             tensors = {key: torch.from_numpy(array) for key, array in read_tensors(file).items()}
+            if not all(tensor.isfinite().all() for tensor in tensors.values()):
+                raise InputError(f"Some weights in {file} are not finite; train it again.")
             try:
                 self.network.load_state_dict(tensors)
             except RuntimeError:

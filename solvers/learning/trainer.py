@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 TRAINERS = {
     "rl": "suite.solvers.learning.rl_training:RlTrainer",
     "gnn": "suite.solvers.learning.gnn_training:GnnTrainer",
+    "q-table": "suite.solvers.q_learning.table_training:QTableTrainer",
+    "dqn": "suite.solvers.q_learning.dqn_training:DqnTrainer",
+    "graph-q": "suite.solvers.q_learning.graph_training:GraphQTrainer",
 }
 """Where each solver's trainer is, as `module:Class`."""
 

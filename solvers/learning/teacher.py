@@ -1,0 +1,34 @@
+"""What learned pricers imitate in training. It is never asked at run time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from suite.instances.arrays import Floats
+from suite.instances.instance import Instance
+from suite.solvers.clique_cg.relaxation import Relaxation
+
+_PLAIN_ROUNDS, _THRIFTY_ROUNDS = 40, 20
+_ENOUGH = 0.92
+
+
+@dataclass(frozen=True, eq=False)
+class Hindsight:
+    """A near-optimal routing on few links, from the clique relaxation. Both arrays have the maximum 1."""
+
+    prices: Floats
+    """Dual times capacity."""
+    loads: Floats
+    """The airtime that each link needs."""
+    target: float
+    """The objective at which a training run may end."""
+
+    @classmethod
+    def of(cls, instance: Instance, rng: np.random.Generator) -> "Hindsight":
+        """About 15 ms at 50 nodes."""
+        relaxation = Relaxation(instance, rng)
+        for done in range(_PLAIN_ROUNDS + _THRIFTY_ROUNDS):
+            relaxation.improve(thrifty=done >= _PLAIN_ROUNDS)
+        prices = relaxation.proof.duals * instance.capacities
+        loads = relaxation.routing.traffic() / instance.capacities
+        return cls(prices / prices.max(), loads / loads.max(), _ENOUGH * relaxation.value)

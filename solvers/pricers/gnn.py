@@ -1,0 +1,79 @@
+"""Pricing that has learned where the traffic will end up."""
+
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from suite.instances.arrays import Floats
+from suite.solvers.base import State
+from suite.solvers.learning.gnn_features import History, RouteFeatures
+from suite.solvers.learning.trained import TrainedPricer
+from suite.solvers.novelty import new_set
+from suite.solvers.search import heavy_set
+
+if TYPE_CHECKING:
+    from torch import nn
+
+FORECAST_EVERY = 3
+
+# Chosen on the validation streams.
+_FORECAST_MEMORY, _ROUTE_MEMORY = 0.5, 0.65
+_LEAST_USE, _USE_POWER, _PATH_POWER, _LEANING, _SLOW_LINKS, _WEAR = 0.03, 0.4, 0.25, 0.3, 0.4, 0.5
+_LEAST_PRICE, _DUAL_POWER, _DUAL_FLOOR, _LEAST_GAIN = 0.05, 0.8, 0.1, 0.2
+
+
+class Gnn(TrainedPricer):
+    """A heavy set among the links that a graph network expects to carry traffic at the optimum."""
+
+    name = "gnn"
+
+    scores: Literal["network", "flat", "duals"] = "network"
+    """The controls: `flat` forecasts the same for every link, and `duals` searches the plain weights."""
+
+    def build(self) -> "nn.Module":
+        from suite.solvers.learning.gnn_network import Forecaster
+
+        return Forecaster()
+
+    def setup(self) -> None:
+        from suite.solvers.learning.layers import LinkGraph
+
+        self._graph = LinkGraph.of([self.instance], next(self.network.parameters()).device)
+        self.routes, self.history = RouteFeatures(self.instance), History(self.instance)
+        self._forecast = np.full((2, len(self.instance.links)), 0.5)
+        self._routed = np.zeros(len(self.instance.links))
+
+    def propose(self, state: State) -> list[int]:
+        if self.scores != "duals":
+            history, weights = self.history.update(state), state.weights / state.objective
+            if self.scores == "network" and state.iteration % FORECAST_EVERY == 0:
+                latest = self.network.forecast(history.matrix(), self._graph, self.routes, self.rng)
+                self._forecast = _blended(self._forecast, latest, _FORECAST_MEMORY, state)
+            (prices, use), wanted = self._forecast, self._wanted(state)
+            urgency = (history.smoothed**_DUAL_POWER + _DUAL_FLOOR * (1 + prices)) / (
+                1 + history.uses
+            ) ** _WEAR
+            # A wrong forecast must not hold the run to tiny gains, so the duals get ever more say.
+            least = 1 + _LEAST_GAIN * max(weights[self.instance.conflicts.greedy(weights)].sum() - 1, 0)
+            for scores in wanted * urgency, wanted * weights, use**_LEANING * weights:
+                if weights[links := self._search(scores, state)].sum() > least:
+                    return links
+        return new_set(lambda scores: self._search(scores, state), state.weights, state, self.rng)
+
+    def _wanted(self, state: State) -> Floats:
+        """The forecast use, raised on whole paths: a link is no good unless the rest of a path is there."""
+        (prices, use), smoothed, airtime = self._forecast, self.history.smoothed, self.history.airtime
+        lengths = (smoothed / smoothed.max() + prices / prices.max() + _LEAST_PRICE) * airtime
+        traffic = self.routes.traffic(lengths / (use + 1e-3) ** _LEANING, self.rng)
+        self._routed = _blended(self._routed, traffic, _ROUTE_MEMORY, state)
+        on_paths = np.minimum(self._routed + state.flows.sum(axis=0) / state.objective, 1)
+        wanted = use**_USE_POWER * (use > _LEAST_USE * use.max()) + (on_paths * use) ** _PATH_POWER
+        return wanted * (1 + _SLOW_LINKS * np.sqrt(self._routed * airtime))
+
+    def _search(self, scores: Floats, state: State) -> list[int]:
+        conflicts = self.instance.conflicts
+        return conflicts.fill(heavy_set(conflicts, scores, self.rng, kicks=len(scores)), state.weights)
+
+
+def _blended(former: Floats, latest: Floats, memory: float, state: State) -> Floats:
+    return memory * former + (1 - memory) * latest if state.iteration else latest

@@ -1,0 +1,102 @@
+import re
+import runpy
+from itertools import islice
+from pathlib import Path
+
+import gymnasium
+import networkx as nx
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from suite.instances import InputError, Radio, Recipe, build_instance, generate
+from suite.solvers import check_solver, iterate
+from suite.solvers.learning.detours import Detours
+from suite.solvers.learning.environment import ENVIRONMENT_ID, PricingEnv, ScoreActions
+from suite.solvers.learning.features import LinkFeatures
+from suite.solvers.pricers.random import Random
+
+SIZES = [generate(Recipe("random", nodes), 1) for nodes in (12, 25)]
+
+
+@pytest.mark.filterwarnings("ignore:.*different from the unwrapped")
+@pytest.mark.parametrize("wrap", [lambda env: env.unwrapped, ScoreActions])
+def test_it_passes_the_checker_of_gymnasium(wrap):
+    check_env(wrap(gymnasium.make(ENVIRONMENT_ID, instances="random-small-train", limit=3)))
+
+
+def test_rewards_are_the_gains_of_a_benchmark_run():
+    steps = list(islice(iterate(Random(), SIZES[1]), 9))
+    env = PricingEnv(SIZES, max_iterations=8)
+    env.reset(options={"instance": SIZES[1]})
+    outcomes = [env.step(step.state.sets[-1]) for step in steps[1:]]
+    gains = np.diff([step.state.objective for step in steps])
+    assert gains.sum() > 0
+    assert [outcome[1] for outcome in outcomes] == pytest.approx(gains)
+    assert [outcome[3] for outcome in outcomes] == [False] * 7 + [True]
+
+
+def test_ten_known_sets_end_an_episode():
+    env = PricingEnv(SIZES)
+    env.reset(seed=0)
+    assert [env.step(env.state.sets[0])[2] for _ in range(10)] == [False] * 9 + [True]
+
+
+@pytest.mark.parametrize(("wrap", "action"), [(None, [0, 1]), (None, [10**6]), (ScoreActions, [0.5])])
+def test_an_invalid_action_ends_the_episode_and_says_why(wrap, action):
+    env = wrap(PricingEnv(SIZES)) if wrap else PricingEnv(SIZES)
+    env.reset(seed=0)
+    _, reward, terminated, _, info = env.step(action)
+    assert (reward, terminated, info["iteration"]) == (0, True, 0)
+    assert "link" in info["invalid"].lower()
+
+
+def test_a_wrong_stream_is_refused_with_a_suggestion():
+    with pytest.raises(InputError, match="random-small-train"):
+        PricingEnv("random-smal-train")
+
+
+def test_a_vector_environment_plays_networks_of_different_sizes():
+    envs = gymnasium.vector.SyncVectorEnv([lambda each=each: PricingEnv([each], 1, 2) for each in SIZES])
+    envs.reset(seed=0)
+    for iteration in (1, 2, 0):  # the last step resets
+        observations, *_, info = envs.step([env.action_space.sample() for env in envs.envs])
+        assert [len(graph.nodes) for graph in observations] == [len(each.links) for each in SIZES]
+        assert info["iteration"].tolist() == [iteration] * 2
+
+
+def test_detours_agree_with_networkx():
+    instance = SIZES[1]
+    lengths = np.random.default_rng(0).uniform(0.1, 1, len(instance.links))
+    graph = nx.DiGraph((a, b, {"weight": w}) for (a, b), w in zip(instance.links, lengths, strict=True))
+    far = dict(nx.all_pairs_dijkstra_path_length(graph))
+    expected = [
+        [far[s][a] + w + far[b][t] - far[s][t] for a, b, w in zip(*instance.links.T, lengths, strict=True)]
+        for s, t in instance.demands
+    ]
+    np.testing.assert_allclose(Detours(instance)(lengths)[0], expected, atol=1e-12)
+
+
+def test_features_do_not_depend_on_the_unit_of_capacity():
+    base = SIZES[0]
+    demands = [(base.nodes[a], base.nodes[b]) for a, b in base.demands]
+    wide = build_instance("wide", base.nodes, base.positions, demands, Radio.of(bandwidth_mhz=20_000))
+    narrow, scaled = (
+        LinkFeatures(each).update(next(iterate(Random(), each)).state).matrix() for each in (base, wide)
+    )
+    np.testing.assert_allclose(narrow, scaled, atol=1e-3)
+
+
+def test_the_examples_of_the_manual_train_an_agent_that_keeps_the_contract(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    manual = (Path(__file__).parents[2] / "docs" / "environment.md").read_text()
+    for number, code in enumerate(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)):
+        Path(f"{number}.py").write_text(code)
+        names = runpy.run_path(f"{number}.py", run_name="__main__")
+
+    def loaded():
+        (pricer := names["Linear"]()).load()
+        return pricer
+
+    assert np.load("linear.npy").any()
+    assert check_solver(loaded) is None
