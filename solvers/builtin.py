@@ -26,6 +26,10 @@ BUILTINS = {
     "mrc": _pricer("mrc:Mrc", "The bottleneck links with the most residual capacity."),
     "smoothed": _pricer("smoothed:Smoothed", "The heaviest set under smoothed duals."),
     "guided": _pricer("guided:Guided", "A heavy set on the routes of the clique relaxation."),
+    "q-table": _pricer("q_table:QTable", "A table of Q-values picks a cheap rule."),
+    "dqn": _pricer("dqn:Dqn", "A deep Q-network picks a cheap rule."),
+    "graph-q": _pricer("graph_q:GraphQ", "A graph network gives each link a Q-value."),
+    "ant-q": _pricer("ant_q:AntQ", "Ants build sets, and learn AQ values during the run."),
     "clique-cg": Builtin(
         "suite.solvers.clique_cg.solver:CliqueCg", "open", "Routes by cliques, schedules, and proves a bound."
     ),

@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from suite.instances.arrays import Floats
 from suite.solvers.base import State
 from suite.solvers.learning.features import FEATURES, LinkFeatures, Matrix
@@ -25,16 +23,18 @@ def log_penalties(outputs: "Tensor") -> "Tensor":
     return stack([left_out, left_out - softplus(outputs[:, 1])], dim=1)
 
 
-def advantages(outputs: "Tensor") -> Floats:
-    """By how much each link's Q-value is higher if it is taken."""
-    penalties = np.exp(log_penalties(outputs.double()).numpy(force=True))
-    return penalties[:, 0] - penalties[:, 1]
+def urgencies(outputs: "Tensor") -> Floats:
+    """The penalty that each link will pay if it is left out now.
+
+    What it would save by being taken is a worse guide, as that mostly moves the penalty to other links.
+    """
+    return log_penalties(outputs.double())[:, 0].exp().numpy(force=True)
 
 
 class GraphQ(TrainedPricer):
     """A graph network gives each link a Q-value for taking it and one for leaving it out.
 
-    A set's Q-value is the sum over all links, so the best set is the heaviest under the differences.
+    The set is a heavy one under the penalties of being left out.
     """
 
     name = "graph-q"
@@ -51,11 +51,11 @@ class GraphQ(TrainedPricer):
         self._graph = LinkGraph.of([self.instance], self._device)
 
     def scores(self, features: Matrix) -> Floats:
-        """The advantage of taking each link."""
+        """The urgency of each link."""
         import torch
 
         with torch.inference_mode():
-            return advantages(self.network(torch.from_numpy(features).to(self._device), self._graph))
+            return urgencies(self.network(torch.from_numpy(features).to(self._device), self._graph))
 
     def propose(self, state: State) -> list[int]:
         scores = self.scores(self._features.update(state).matrix())

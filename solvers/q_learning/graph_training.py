@@ -11,7 +11,7 @@ from suite.instances.instance import Instance
 from suite.solvers.base import Links
 from suite.solvers.learning.features import Matrix
 from suite.solvers.learning.layers import LinkGraph
-from suite.solvers.pricers.graph_q import GraphQ, advantages, log_penalties
+from suite.solvers.pricers.graph_q import GraphQ, log_penalties, urgencies
 from suite.solvers.q_learning.deep import DeepQTrainer
 from suite.solvers.q_learning.episodes import Task
 from suite.solvers.q_learning.replay import Transition
@@ -37,7 +37,7 @@ class GraphQTrainer(DeepQTrainer):
 
     solver = GraphQ
     pricer: GraphQ
-    rounds, validations = 16, 8
+    rounds, validations = 10, 5
     capacity, batch = 5000, 6
 
     discount: float = 0.7
@@ -61,7 +61,7 @@ class GraphQTrainer(DeepQTrainer):
         with torch.no_grad():
             outputs = self.target(self.tensor(np.concatenate([step.after.features for step in steps])), graph)
             best = [
-                heavy_set(step.after.instance.conflicts, advantages(part), self.rng, kicks=0)
+                heavy_set(step.after.instance.conflicts, urgencies(part), self.rng, kicks=0)
                 for step, part in zip(steps, outputs.split(graph.sizes), strict=True)
             ]
             best_next = -_played(outputs, best, graph).exp()
