@@ -1,7 +1,7 @@
 """The networks that the benchmarks use, and how a run on one is timed."""
 
 from functools import cache
-from time import perf_counter
+from time import process_time
 
 from suite.instances import Instance, Recipe, generate
 from suite.solvers import Pricer, iterate
@@ -28,10 +28,10 @@ def target(instance: Instance) -> float:
 
 def pricing_run(pricer: Pricer, instance: Instance, goal: float) -> tuple[float, int]:
     """Seconds and iterations until the goal or the iteration limit."""
-    began = perf_counter()
+    began = process_time()
     steps = iterate(pricer, instance)
     state = next(s.state for s in steps if s.state.objective >= goal or s.state.iteration == MOST_ITERATIONS)
-    return perf_counter() - began, state.iteration
+    return process_time() - began, state.iteration
 
 
 def open_run(instance: Instance, goal: float) -> float:
@@ -41,10 +41,10 @@ def open_run(instance: Instance, goal: float) -> float:
         if solution.objective >= goal:
             raise TimeoutError
 
-    began, solver = perf_counter(), CliqueCg()
+    began, solver = process_time(), CliqueCg()
     try:
         solver.start(instance)
         solver.solve(report)
     except TimeoutError:
-        return perf_counter() - began
+        return process_time() - began
     raise RuntimeError(f"clique-cg ended short of {goal} on {instance.name}.")

@@ -1,12 +1,12 @@
 """The solvers' figures in docs/performance.md.
 
-Run `python -m benchmarks.targets [textbook] [proofs] [scale] [conflicts]` on an idle machine.
+Run `python -m benchmarks.targets [textbook] [proofs] [scale] [conflicts]`. Seconds are CPU time on one thread.
 """
 
 import resource
 import sys
 from statistics import geometric_mean, median
-from time import perf_counter
+from time import process_time
 
 from suite.instances import Instance
 from suite.instances.interference import conflict_graph
@@ -23,23 +23,27 @@ FAMILIES = ("random", "grid")
 
 def replay(instance: Instance, sets: list) -> tuple[float, float]:
     """Seconds that the shared master takes over these sets, solving after each, and its last objective."""
-    began, master = perf_counter(), Master(instance)
+    began, master = process_time(), Master(instance)
     for fresh in initial_sets(instance), *([links] for links in sets):
         for links in fresh:
             master.add(links)
         objective = master.solve().objective
-    return perf_counter() - began, objective
+    return process_time() - began, objective
 
 
-def textbook(count: int = 4) -> None:
-    """Time to within 10% at 200 nodes, beside textbook column generation."""
-    for family in FAMILIES:
+def textbook(families: tuple[str, ...] = FAMILIES, count: int = 4, time_limit: float = 40) -> None:
+    """Time to within 10% at 200 nodes, beside textbook column generation.
+
+    On some grids that takes many minutes, so it is stopped at a limit. clique-cg still goes to the target,
+    and its lead is understated. mwis goes as far as the baseline got.
+    """
+    for family in families:
         rows = []
         for instance in (network(family, 200, number=number) for number in range(count)):
-            base = run_textbook(instance, target(instance))
+            base = run_textbook(instance, target(instance), time_limit)
             master_seconds, objective = replay(instance, base.sets)
             assert abs(objective / base.objective - 1) < 1e-6, "The two masters disagree."
-            mwis = pricing_run(Mwis(), instance, target(instance))
+            mwis = pricing_run(Mwis(), instance, min(target(instance), base.objective))
             ours = open_run(instance, target(instance))
             rows.append((base.seconds, len(base.sets), ours, *mwis, base.master_seconds, master_seconds))
             print(f"  {instance.name}:", *(f"{value:.4g}" for value in rows[-1]), flush=True)
@@ -54,9 +58,9 @@ def textbook(count: int = 4) -> None:
 
 def proof_times(instance: Instance, gaps: tuple[float, ...], time_limit: float) -> list[float]:
     """Seconds until clique-cg has proven each gap; infinite if it never did."""
-    began, seen = perf_counter(), []
+    began, seen = process_time(), []
     best_solution(
-        instance, min(gaps), time_limit, lambda found: seen.append((found.gap, perf_counter() - began))
+        instance, min(gaps), time_limit, lambda found: seen.append((found.gap, process_time() - began))
     )
     return [next((seconds for gap, seconds in seen if gap <= wanted), float("inf")) for wanted in gaps]
 
@@ -91,9 +95,9 @@ def conflicts() -> None:
     for nodes in 200, 2000, 20_000:
         instance, times = network("random", nodes), []
         for _ in range(5):
-            began = perf_counter()
+            began = process_time()
             graph = conflict_graph(instance.positions, instance.links, instance.radio.jamming_radius)
-            times.append(perf_counter() - began)
+            times.append(process_time() - began)
         megabytes = graph.indices.nbytes / 1e6
         print(f"conflicts, {nodes:,} nodes: {1000 * median(times):.1f} ms, {megabytes:.1f} MB")
 

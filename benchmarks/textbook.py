@@ -5,7 +5,7 @@ the engine, only the links of positive weight, and clique rows. SCIP has its def
 """
 
 from dataclasses import dataclass, field
-from time import perf_counter
+from time import process_time
 
 import numpy as np
 from pyscipopt import Model, quicksum
@@ -67,17 +67,17 @@ class Run:
     """The sets that pricing found, one for each iteration."""
 
 
-def textbook(instance: Instance, goal: float, time_limit: float = 300) -> Run:
+def textbook(instance: Instance, goal: float, time_limit: float) -> Run:
     """Runs until the goal, which must not be above the optimum, or until the time is used."""
-    began, run, fresh = perf_counter(), Run(), initial_sets(instance)
+    began, run, fresh = process_time(), Run(), initial_sets(instance)
     master = ArcMaster(instance)
     while True:
-        priced = perf_counter()
+        priced = process_time()
         for links in fresh:
             master.add(links)
         run.objective, weights = master.solve()
-        run.master_seconds += perf_counter() - priced
-        run.seconds = perf_counter() - began
+        run.master_seconds += process_time() - priced
+        run.seconds = process_time() - began
         if run.objective >= goal or run.seconds > time_limit:
             return run
         fresh = [heaviest(instance, weights)]
