@@ -155,7 +155,7 @@ def make_boards(
 
 def _order(record: Record) -> tuple:
     splits, name = list(SPLIT_RECIPES), record.instance.split.partition("@")[0]
-    place = splits.index(name) if name in splits else len(splits)
+    place = splits.index(name) if name in splits else len(splits) + bool(record.instance.level)
     return place, record.instance.split, record.engine, str(record.protocol), record.provenance.machine
 
 

@@ -11,9 +11,13 @@ from suite.reports.tables import MISSING, Cell, Column, Row, Table, number
 
 
 def comparable(boards: Sequence[Board]) -> list[list[Board]]:
-    """The boards in groups that differ only in their split."""
-    groups = grouped(boards, lambda b: (b.first.protocol, b.first.engine, b.timed and b.machines[0]))
-    return list(groups.values())
+    """The boards in groups that differ only in their split. Sweeps have no part in the splits' mean rank."""
+
+    def conditions(board: Board) -> tuple:
+        first = board.first
+        return first.protocol, first.engine, board.timed and board.machines[0], bool(first.instance.level)
+
+    return list(grouped(boards, conditions).values())
 
 
 def overview(boards: Sequence[Board], track: str) -> Table | None:

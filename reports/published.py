@@ -30,11 +30,11 @@ class _Split:
 
 
 def publish(folders: Sequence[str | Path]) -> list[Path]:
-    """Makes the package's results from the built-in solvers' runs on released splits, and returns the files.
+    """Makes the package's results from the built-in solvers' runs on the seven splits; returns the files.
 
     It replaces the file of each split that the folders have runs of, and leaves the others.
     """
-    sources, released = read_folders(folders), {manifest.label for manifest in manifests()}
+    sources, released = read_folders(folders), {each.label for each in manifests() if not each.sweep}
     records = [r for r in sources.records if r.solver.label in BUILTINS and r.instance.split in released]
     if not records:
         raise InputError("These folders hold no run of a built-in solver on a released split.")

@@ -19,6 +19,8 @@ from suite.solvers.builtin import PAPER
 
 QUICK_LIMIT = 2
 """Instances per split, and per level of a sweep, in quick mode."""
+TOO_SLOW_FOR_QUICK = "grid-large"
+"""Two of its instances take longer than all the rest of quick mode."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def reproduce(
 
 
 def _cases(stage: Stage, limit: int | None, quick: bool) -> Iterator[Case]:
-    for split in stage.splits:
+    for split in (split for split in stage.splits if not quick or split != TOO_SLOW_FOR_QUICK):
         cases = load_split(split, QUICK_LIMIT if quick and limit is None else limit)
         yield from (case for case in cases if not quick or len(case.instance.nodes) <= stage.quick_nodes)
 

@@ -12,7 +12,7 @@ def shipped(record, store):
     runs = [
         record(name, k, hit) for name, hit in (("mwis", 4), ("greedy", 8), ("plugin", 1)) for k in range(3)
     ]
-    return publish([store([*runs, record("mwis", split="my-networks")])])
+    return publish([store([*runs, *(record("mwis", split=s) for s in ("my-networks", "size-sweep@1"))])])
 
 
 def labels(records):
