@@ -1,6 +1,6 @@
 """The solvers' figures in docs/performance.md.
 
-Run `python -m benchmarks.targets [textbook] [proofs] [scale] [conflicts]`. Seconds are CPU time on one thread.
+Run `python -m benchmarks.targets [textbook] [proofs] [scale] [conflicts]`. Times are CPU time.
 """
 
 import resource
