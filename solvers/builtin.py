@@ -25,6 +25,8 @@ BUILTINS = {
     "mwis": _pricer("mwis:Mwis", "The heaviest set, exactly, by SCIP."),
     "mrc": _pricer("mrc:Mrc", "The bottleneck links with the most residual capacity."),
     "smoothed": _pricer("smoothed:Smoothed", "The heaviest set under smoothed duals."),
+    "rl": _pricer("rl:Rl", "The paper's attention network, then a greedy search."),
+    "gnn": _pricer("gnn:Gnn", "A heavy set where a graph network expects the traffic."),
     "guided": _pricer("guided:Guided", "A heavy set on the routes of the clique relaxation."),
     "q-table": _pricer("q_table:QTable", "A table of Q-values picks a cheap rule."),
     "dqn": _pricer("dqn:Dqn", "A deep Q-network picks a cheap rule."),
