@@ -77,8 +77,8 @@ def russian_dolls(
 ) -> tuple[Ints, float, int]:
     """A heaviest set, its weight, and the steps taken. The weight is infinite if the steps run out.
 
-    It solves the last link, the last two, and so on, and each answer bounds the searches after it
-    (Östergård, 2002). A table keeps a bound for each set of candidates met. That pays if conflicting
+    It solves the last link, the last two, and so on, and each answer bounds the searches after it.
+    A table keeps a bound for each set of candidates met. That pays if conflicting
     links are close in the order, since many choices then leave the same candidates.
     """
     rows = _bit_matrix(indptr, indices)

@@ -1,4 +1,8 @@
-"""Exact pricing on smoothed duals (Neame, 1999), with the mispricing rule of Pessoa et al. (2018)."""
+"""Exact pricing on smoothed duals, the classical way to stabilise column generation."""
+
+from typing import Annotated
+
+from pydantic import Field
 
 from suite.instances.arrays import Floats
 from suite.instances.solution import TOLERANCE
@@ -13,12 +17,10 @@ class Smoothed(Pricer):
     solves_lp = True
     stochastic = False
 
-    memory: float = 0.8
+    memory: Annotated[float, Field(ge=0, lt=1)] = 0.8
     """The share of the former prices in the next ones."""
 
     def setup(self) -> None:
-        if not 0 <= self.memory < 1:
-            raise ValueError(f"memory is a share in [0, 1), not {self.memory}.")
         self._prices: Floats | None = None
 
     def propose(self, state: State) -> Proposal:
