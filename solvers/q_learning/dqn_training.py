@@ -22,7 +22,7 @@ class DqnTrainer(DeepQTrainer):
 
     solver = Dqn
     pricer: Dqn
-    rounds, validations = 12, 6
+    rounds = 6
     capacity, batch = 100_000, 256
 
     def episode(self, task: Task, epsilon: float) -> Iterator[Transition]:

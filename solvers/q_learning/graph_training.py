@@ -37,7 +37,7 @@ class GraphQTrainer(DeepQTrainer):
 
     solver = GraphQ
     pricer: GraphQ
-    rounds, validations = 10, 5
+    rounds = 6
     capacity, batch = 5000, 6
 
     discount: float = 0.7

@@ -7,6 +7,7 @@ import numpy as np
 
 from suite.instances.arrays import Floats, Ints
 from suite.instances.conflicts import ConflictGraph
+from suite.instances.solution import TOLERANCE
 from suite.solvers.base import State
 from suite.solvers.learning.features import FEATURES, LinkFeatures
 from suite.solvers.novelty import new_set
@@ -48,9 +49,10 @@ def improving_set(
         return conflicts.fill(found, state.weights)
 
     links = filled(scores)
-    return (
-        links if state.weights[links].sum() > state.objective else new_set(filled, state.weights, state, rng)
-    )
+    # A set in the schedule weighs just the objective, and rounding must not pass it off as better.
+    if state.weights[links].sum() > state.objective * (1 + TOLERANCE):
+        return links
+    return new_set(filled, state.weights, state, rng)
 
 
 def _column(features: LinkFeatures, name: str) -> Floats:

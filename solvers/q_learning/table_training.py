@@ -21,7 +21,7 @@ class QTableTrainer(Trainer):
 
     solver = QTable
     pricer: QTable
-    rounds, validations = 12, 6
+    rounds = 6
 
     discount: float = 0.7
     networks: int = 40

@@ -1,12 +1,14 @@
 """The four Q-learning pricers as they ship, and their controls."""
 
+from dataclasses import replace
 from itertools import islice
 from typing import get_args
 
+import numpy as np
 import pytest
 
 from suite.instances import stream
-from suite.solvers import iterate
+from suite.solvers import Engine, iterate
 from suite.solvers.checker import check_solver
 from suite.solvers.learning.validation import goals, mean_iterations
 from suite.solvers.parameters import parameter_types
@@ -15,7 +17,7 @@ from suite.solvers.pricers.dqn import Dqn
 from suite.solvers.pricers.graph_q import GraphQ
 from suite.solvers.pricers.greedy import Greedy
 from suite.solvers.pricers.q_table import QTable
-from suite.solvers.q_learning.rules import RULES, Rule
+from suite.solvers.q_learning.rules import RULES, Rule, improving_set
 
 
 def loaded(kind, **settings):
@@ -55,3 +57,13 @@ def test_the_rule_setting_decides_which_rules_are_played(grids, monkeypatch):
     assert played("random") == set(RULES)
     for name in RULES:
         assert played(name) == {name}
+
+
+def test_a_scheduled_set_is_not_proposed_again_for_a_rounding_error(grids):
+    instance = grids[0].instance
+    state = Engine(instance).state
+    scheduled = state.sets[state.shares.argmax()]
+    state = replace(state, objective=state.weights[scheduled].sum() * (1 - 1e-15))
+    scores = np.isin(range(len(instance.links)), scheduled).astype(float)
+    links = improving_set(instance.conflicts, scores, state, np.random.default_rng(0))
+    assert state.weights[links].sum() > 1.01 * state.objective
