@@ -116,13 +116,14 @@ def test_ctrl_c_in_the_middle_of_a_kernel_is_a_keyboard_interrupt():
     instance = generate(Recipe("grid", 200), 1)
     best_solution(instance, gap=0.05)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
-    for delay in range(30, 80, 5):
-        senders = []
+    senders = []
 
-        def send_once(_, senders=senders, command=f"sleep {delay / 1000}; kill -INT {os.getpid()}"):
-            senders[:] = senders or [subprocess.Popen(["sh", "-c", command])]
+    def send_once(_):
+        if not senders:
+            senders.append(subprocess.Popen(["sh", "-c", f"sleep 0.05; kill -INT {os.getpid()}"]))
 
+    for seed in range(10):
         with pytest.raises(KeyboardInterrupt):
-            best_solution(instance, gap=0, on_progress=send_once)
-        senders[0].wait()
+            best_solution(instance, gap=0, on_progress=send_once, seed=seed)
+        senders.pop().wait()
     signal.signal(signal.SIGINT, before)
