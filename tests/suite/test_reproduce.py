@@ -8,31 +8,14 @@ from suite import reproduction
 from suite.cli import app
 from suite.harness.store import Results
 
-STAND_IN = """
-from suite.solvers import Pricer
-
-class StandIn(Pricer):
-    name = "rl"
-
-    def propose(self, state):
-        return self.instance.conflicts.greedy(state.weights)
-"""
-
 
 @pytest.fixture
-def small(monkeypatch, tmp_path):
-    """The tables' two parts on 15-node instances, with a stand-in for `rl` that need not import torch."""
-    (plugin := tmp_path / "stand_in.py").write_text(STAND_IN)
+def small(monkeypatch):
+    """The tables' two parts on 15-node instances."""
     monkeypatch.setattr(
         reproduction, "STANDARD", (replace(reproduction.STANDARD[0], splits=["random-small"]),)
     )
     monkeypatch.setattr(reproduction, "CONVERGED", replace(reproduction.CONVERGED, splits=["random-small"]))
-
-    def run(solvers, **options):
-        return suite.run([plugin if name == "rl" else name for name in solvers], **options)
-
-    monkeypatch.setattr(reproduction, "run", run)
-    return run
 
 
 def test_interrupted_reproduction_writes_its_page_and_carries_on(small, tmp_path, monkeypatch):
@@ -40,7 +23,7 @@ def test_interrupted_reproduction_writes_its_page_and_carries_on(small, tmp_path
     command = ["reproduce", "--quick", "--out", str(out), "--jobs", "1"]
 
     def interrupted(solvers, **options):
-        small(solvers, **options)
+        suite.run(solvers, **options)
         raise KeyboardInterrupt
 
     def has_ours(table):
