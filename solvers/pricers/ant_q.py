@@ -1,6 +1,9 @@
 """Ant-Q (Gambardella and Dorigo, 1995) for sets of links: section 3.2.2 of the survey by Dollinger et al."""
 
+from typing import Annotated
+
 import numpy as np
+from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from suite.instances.arrays import Floats, Ints
 from suite.solvers.base import Pricer, State
@@ -8,6 +11,7 @@ from suite.solvers.learning.features import LinkFeatures
 from suite.solvers.q_learning.ants import colony_set
 from suite.solvers.q_learning.rules import improving_set
 
+_Share = Annotated[float, Field(ge=0, le=1)]
 _FIRST_AQ = 0.3
 """In units of the greedy set's weight, so that a reinforcement raises it."""
 
@@ -21,25 +25,19 @@ class AntQ(Pricer):
     name = "ant-q"
     learned = True
 
-    rounds: int = 10
+    rounds: PositiveInt = 10
     """In each iteration."""
-    ants: int = 5
+    ants: PositiveInt = 5
     """In each round."""
-    learning_rate: float = 0.2
+    learning_rate: _Share = 0.2
     """0 is the control: no AQ updates."""
-    discount: float = 0.3
-    epsilon: float = 0.3
+    discount: _Share = 0.3
+    epsilon: _Share = 0.3
     """How often an ant draws a link, and does not take the best."""
-    power: float = 2.0
+    power: NonNegativeFloat = 2.0
     """A link's heuristic value is its smoothed weight to this power."""
 
     def setup(self) -> None:
-        for key in ("learning_rate", "discount", "epsilon"):
-            if not 0 <= getattr(self, key) <= 1:
-                raise ValueError(f"{key} is a share in [0, 1], not {getattr(self, key)}.")
-        for key, least in (("rounds", 1), ("ants", 1), ("power", 0)):
-            if not getattr(self, key) >= least:
-                raise ValueError(f"{key} must be at least {least}, not {getattr(self, key)}.")
         self._features = LinkFeatures(self.instance)
 
     def propose(self, state: State) -> list[int]:

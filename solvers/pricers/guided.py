@@ -3,6 +3,7 @@
 import numpy as np
 
 from suite.instances.arrays import Floats
+from suite.instances.solution import TOLERANCE
 from suite.solvers.base import Pricer, State
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.novelty import new_set
@@ -43,7 +44,7 @@ class Guided(Pricer):
         scores = self._loads**_LOAD_POWER / (1 + self._uses) ** _WEAR
         for urgency in self._smoothed**_DUAL_POWER + _DUAL_FLOOR, state.weights:
             links = filled(scores * urgency)
-            if state.weights[links].sum() > state.objective:
+            if state.weights[links].sum() > state.objective * (1 + TOLERANCE):
                 break
         else:
             links = new_set(filled, state.weights, state, self.rng)

@@ -55,7 +55,7 @@ def improving_set(
     return new_set(filled, state.weights, state, rng)
 
 
-def _column(features: LinkFeatures, name: str) -> Floats:
+def _column(features: LinkFeatures, name: str) -> np.ndarray:
     return features.matrix()[:, FEATURES.index(name)]
 
 
