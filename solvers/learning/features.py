@@ -72,4 +72,6 @@ def supply(state: State) -> Floats:
     """The share of time that the schedule gives each link."""
     used = np.flatnonzero(state.shares)
     starts, members = packed([state.sets[k] for k in used])
-    return np.bincount(members, np.repeat(state.shares[used], np.diff(starts)), len(state.weights))
+    return np.bincount(  # type: ignore[return-value]
+        members, np.repeat(state.shares[used], np.diff(starts)), len(state.weights)
+    )

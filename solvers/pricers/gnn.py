@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from suite.instances.arrays import Floats
+from suite.instances.solution import TOLERANCE
 from suite.solvers.base import State
 from suite.solvers.learning.gnn_features import History, RouteFeatures
 from suite.solvers.learning.trained import TrainedPricer
@@ -54,7 +55,8 @@ class Gnn(TrainedPricer):
                 1 + history.uses
             ) ** _WEAR
             # A wrong forecast must not hold the run to tiny gains, so the duals get ever more say.
-            least = 1 + _LEAST_GAIN * max(weights[self.instance.conflicts.greedy(weights)].sum() - 1, 0)
+            greedy_gain = weights[self.instance.conflicts.greedy(weights)].sum() - 1
+            least = 1 + max(_LEAST_GAIN * greedy_gain, TOLERANCE)  # a set in the schedule weighs 1
             for scores in wanted * urgency, wanted * weights, use**_LEANING * weights:
                 if weights[links := self._search(scores, state)].sum() > least:
                     return links
