@@ -45,8 +45,8 @@ class Policy(nn.Module):
     def forward(self, vectors: Tensor, sets: Sequence[Ints]) -> Tensor:
         links = (4 * vectors - 1) * self.visible
         known = self.encode(links, sets)
-        heads = (rows[None, None] for rows in (links, self.mlp4(known), known))
-        attended = scaled_dot_product_attention(*heads)[0, 0]  # type: ignore[arg-type]  # eqs. 6 and 7
+        queries, keys, values = (rows[None, None] for rows in (links, self.mlp4(known), known))
+        attended = scaled_dot_product_attention(queries, keys, values)[0, 0]  # eqs. 6 and 7
         context = self.mlp5(attended.mean(dim=0))  # eq. 8
         return self.mlp6(torch.cat([links, context.expand(len(links), -1)], dim=1))[:, 0]  # eq. 9
 
