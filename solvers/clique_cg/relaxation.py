@@ -16,6 +16,7 @@ from suite.solvers.clique_cg.ragged import Ragged
 
 # A soft penalty at first spreads the prices over many cliques, so that new paths avoid them all.
 _FIRST_STIFFNESS, _LAST_STIFFNESS, _STIFFENING = 0.5, 5.0, 1.06
+_MANY_CLIQUES = 100
 _PATIENCE = 8
 _TOLL, _TRICKLE = 0.04, 0.1
 
@@ -31,6 +32,7 @@ class Relaxation:
         self.proof = self._proof(leaving / instance.capacities[leaving].sum())
         """The best bound so far. No set weighs more than 1 at its duals."""
         self.rounds = 0
+        self._mean_duals = self.proof.duals.copy()
         self._pace, self._rng = 1 / instance.capacities, rng
         self._finder, self._cliques = CliqueFinder(instance.conflicts, rng), Ragged.empty()
         self._multipliers, self._idle = np.zeros(0), np.zeros(0, np.int64)
@@ -55,7 +57,9 @@ class Relaxation:
             usage_of(*routing.paths, *self._cliques, self._pace * self.value),
             routing.paths.sums(tolls),
         )
-        order = routing.shuffled(self._rng)
+        order, priced = routing.shuffled(self._rng), int(np.count_nonzero(self._multipliers))
+        if priced > _MANY_CLIQUES:  # each has a small multiplier, which a stiff penalty would throw about
+            self._stiffness = min(self._stiffness, _LAST_STIFFNESS * (_MANY_CLIQUES / priced) ** 2)
         level = balance(
             usage, fees, routing.parts, routing.demands, order, self._multipliers, self._stiffness
         )
@@ -66,6 +70,11 @@ class Relaxation:
         duals = self._cliques.spread(self._multipliers / self._multipliers.sum(), len(traffic)) * self._pace
         if routing.renew(duals * self.value + tolls) * self.proof.bound > self.value:
             self.proof = min(self.proof, self._proof(duals))
+        # Where the bottleneck is wide, some path slips between the cliques of any one round, but not of all.
+        self._mean_duals += (duals - self._mean_duals) / (1 + self.rounds / 8)
+        if priced > _MANY_CLIQUES:
+            routing.renew(self._mean_duals * self.value + tolls)
+            self.proof = min(self.proof, self._proof(self._mean_duals.copy()))
 
     def _proof(self, duals: Floats) -> Proof:
         return Proof(self.routing.routes.bound(duals, 1.0), duals)

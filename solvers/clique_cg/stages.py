@@ -17,7 +17,7 @@ from suite.solvers.clique_cg.timetable import Timetable
 Finding = Solution | Proof | None
 """None marks a moment at which to look at the clock."""
 
-_STAGES = ((0.15, 60), (0.03, 150), (0.005, 300))
+_STAGES = ((0.15, 60), (0.03, 150), (0.005, 300), (0.02, 900))
 """The relaxation runs to each gap or count of rounds in turn, and its routing is then scheduled."""
 _ROUNDS_PER_STAGE = 32
 # The master takes over from this round on, if it is small or little is left to do.

@@ -41,11 +41,12 @@ class Timetable:
         self.routing = relaxation.routing.copy()
         self._weights = relaxation.proof.duals * self._instance.capacities
         self._mean_weights = self._weights.copy()
-        self._stiffness, self._rounds = _FIRST_STIFFNESS, 0
+        # Small loads need a stiff penalty. The small weights of a wide bottleneck need a soft one.
         loads = self.routing.traffic() * self._airtime
-        self._most_stiffness = float(
-            np.clip(10 / (loads @ loads), 6, 40)
-        )  # small loads need a stiffer penalty
+        worth = self._weights * loads
+        softness = min(float(worth @ self._weights / (2 * worth @ loads + 1e-300)), 1.0) ** 2 or 1.0
+        self._stiffness, self._rounds = softness * _FIRST_STIFFNESS, 0
+        self._most_stiffness = softness * float(np.clip(10 / (loads @ loads), 6, 40))
 
     def improve(self, all_priced: bool) -> None:
         """One round: new sets, better durations and parts, new multipliers, new paths.
