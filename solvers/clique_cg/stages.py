@@ -22,7 +22,8 @@ _STAGES = ((0.15, 60), (0.03, 150), (0.005, 300), (0.02, 900))
 _ROUNDS_PER_STAGE = 32
 # The master takes over from this round on, if it is small or little is left to do.
 _CLOSING_ROUND, _SMALL_MASTER, _LITTLE_LEFT = 300, 2500, 3e-4
-_EFFORT_PER_ROUND = 300_000
+_EFFORT_PER_ROUND = 500_000
+_FIRST_EFFORT, _MOST_EFFORT = 60_000_000, 1_000_000_000
 
 
 def findings(instance: Instance, rng: np.random.Generator, deadline: float) -> Iterator[Finding]:
@@ -52,7 +53,7 @@ def _converging(
 ) -> Iterator[Finding]:
     """The timetable on all links, with the relaxation beside it for as long as that has the better bound."""
     proof, solution = relaxation.proof, timetable.solution()
-    proof_due, closing_due = 40.0, _CLOSING_ROUND
+    proof_due, closing_due, allowance = 40.0, _CLOSING_ROUND, _FIRST_EFFORT
     small = len(instance.links) * len(instance.demands) <= _SMALL_MASTER
     for done in count(1):
         timetable.improve(all_priced=True)
@@ -60,12 +61,13 @@ def _converging(
         if done % 2 == 0 and relaxation.proof <= proof:
             relaxation.improve()
             yield (proof := relaxation.proof)
-        effort = int(min(_EFFORT_PER_ROUND * done / 2, EFFORT_PER_SECOND * (deadline - perf_counter())))
+        effort = int(min(allowance, _MOST_EFFORT, EFFORT_PER_SECOND * (deadline - perf_counter())))
         if done >= proof_due and timetable.promise() < (proof.bound + solution.objective) / 2:
             # The exact search finds heavy sets that no local search does, so it gets about half the time.
             found, heaviest = prove(instance, timetable.routing.routes, timetable.prices(), effort)
             timetable.suggest(heaviest.links)
-            proof_due = done + 10 + heaviest.effort / _EFFORT_PER_ROUND * (1 if found.bound < inf else 2)
+            proof_due = done + 10 + heaviest.effort / _EFFORT_PER_ROUND
+            allowance = max(allowance, 2 * heaviest.effort) if found.bound < inf else 6 * effort
             yield (proof := min(proof, found))
         if done % 10 == 0:
             yield (solution := timetable.solution())
