@@ -30,7 +30,7 @@ class Trainer(ABC):
 
     solver: ClassVar[type[TrainedPricer]]
     rounds: ClassVar[int] = 20
-    """How many rounds made the shipped model."""
+    """The length of a training, unless another is asked for."""
     splits: ClassVar[tuple[str, ...]] = ("random-medium", "grid-medium")
     """Whose `-train` and `-val` streams it learns from, unless others are named."""
     validations: ClassVar[int] = 10
