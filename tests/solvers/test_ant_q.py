@@ -3,7 +3,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from suite.instances.conflicts import ConflictGraph
+from suite.instances import ConflictGraph, InputError
+from suite.solvers.choices import choose
 from suite.solvers.pricers.ant_q import AntQ
 from suite.solvers.q_learning.ants import colony_set
 
@@ -54,6 +55,6 @@ def test_updates_find_heavier_sets_than_the_same_ants_without_them():
 
 
 @pytest.mark.parametrize("setting", [{"ants": 0}, {"learning_rate": 2.0}, {"power": float("nan")}])
-def test_a_setting_out_of_range_is_named(setting, small_cases):
-    with pytest.raises(ValueError, match=next(iter(setting))):
-        AntQ(**setting).start(small_cases[0].instance)
+def test_a_setting_out_of_range_is_named(setting):
+    with pytest.raises(InputError, match=next(iter(setting))):
+        choose(AntQ(**setting))
