@@ -1,6 +1,10 @@
+import os
 import textwrap
 
 import pytest
+
+# On a busy machine, the threads of torch wait on each other for minutes over our tiny networks.
+os.environ.update(MKL_NUM_THREADS="1", OMP_WAIT_POLICY="passive")
 
 _PLUGIN = """\
 import ctypes, os, pathlib, subprocess, sys, time

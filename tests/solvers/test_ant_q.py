@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from suite.instances import ConflictGraph, InputError
-from suite.solvers.choices import choose
+from suite.solvers.parameters import settings
 from suite.solvers.pricers.ant_q import AntQ
 from suite.solvers.q_learning.ants import colony_set
 
@@ -13,8 +13,8 @@ PATH, WEIGHTS = ConflictGraph.from_pairs(3, [(0, 1), (1, 2)]), np.array([2.0, 3.
 
 
 def colony(graph, weights, aq, rounds, ants, epsilon, rate, discount=0.5, seed=0):
-    settings = rounds, ants, epsilon, rate, discount, np.random.default_rng(seed)
-    return sorted(colony_set(graph.indptr, graph.indices, weights, weights, aq, *settings))
+    options = rounds, ants, epsilon, rate, discount, np.random.default_rng(seed)
+    return sorted(colony_set(graph.indptr, graph.indices, weights, weights, aq, *options))
 
 
 def test_one_ant_updates_as_worked_by_hand():
@@ -57,4 +57,4 @@ def test_updates_find_heavier_sets_than_the_same_ants_without_them():
 @pytest.mark.parametrize("setting", [{"ants": 0}, {"learning_rate": 2.0}, {"power": float("nan")}])
 def test_a_setting_out_of_range_is_named(setting):
     with pytest.raises(InputError, match=next(iter(setting))):
-        choose(AntQ(**setting))
+        settings(AntQ, setting)
