@@ -18,7 +18,10 @@ Finding = Solution | Proof | None
 """None marks a moment at which to look at the clock."""
 
 _STAGES = ((0.15, 60), (0.03, 150), (0.005, 300), (0.02, 900))
-"""The relaxation runs to each gap or count of rounds in turn, and its routing is then scheduled."""
+"""The relaxation runs to each gap or count of rounds in turn, and its routing is then scheduled.
+
+The last, looser stage is for wide bottlenecks, which are still far off after the third.
+"""
 _ROUNDS_PER_STAGE = 32
 # The master takes over from this round on, if it is small or little is left to do.
 _CLOSING_ROUND, _SMALL_MASTER, _LITTLE_LEFT = 300, 2500, 3e-4

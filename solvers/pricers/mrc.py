@@ -14,7 +14,7 @@ class Mrc(Pricer):
 
     Taken over all links, that sum is greatest for the same fast, idle links every time, and the method
     stalls at once. So only bottlenecks count: links whose dual is at least a quarter of the largest. Of
-    the readings tried on the validation streams, this one progressed fastest.
+    the readings tried on networks outside the splits, this one progressed fastest.
     """
 
     name = "mrc"
