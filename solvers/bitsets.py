@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from suite.instances.arrays import Bools, Floats, Ints, Offsets
 
 Bits = NDArray[np.uint64]
-_ONE = np.uint64(1)
+_ONE, _ALL = np.uint64(1), ~np.uint64(0)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+_BLOCK, _EFFORT_PER_NODE = 16, 4
+_MOST_NODES, _MOST_WAITING_BYTES = 40_000_000, 1 << 29
 
 
 @njit(cache=True)
@@ -72,67 +74,90 @@ def clique_cover(indptr: Offsets, indices: Ints) -> tuple[Offsets, Ints]:
 
 
 @njit(cache=True)
-def russian_dolls(
-    indptr: Offsets, indices: Ints, weights: Floats, table_size: int, most_steps: int
-) -> tuple[Ints, float, int]:
-    """A heaviest set, its weight, and the steps taken. The weight is infinite if the steps run out.
+def decisions(indptr: Offsets, indices: Ints, effort: int) -> tuple[Offsets, Ints, int]:
+    """All sets, as a decision diagram `(starts, following)`, and the effort. Both are empty if that ran out.
 
-    It solves the last link, the last two, and so on, and each answer bounds the searches after it.
-    A table keeps a bound for each set of candidates met. That pays if conflicting
-    links are close in the order, since many choices then leave the same candidates.
+    A node stands for the links that are still free, and decides on the first of them. Link `e` has the nodes
+    from `starts[e]` to `starts[e + 1]`. Node `v` leads to `following[2 * v]` without its link, and to
+    `following[2 * v + 1]` with it. Node 0 is the start, and `starts[-1]` the end. If conflicting links are
+    close in the order, many choices leave the same links free, and the diagram is small.
     """
-    rows = _bit_matrix(indptr, indices)
-    size, words = rows.shape
-    dolls = np.zeros(size + 1)  # the weight of a heaviest set among the links from each one on
-    keys, bounds = np.zeros((table_size, words), np.uint64), np.zeros(table_size)
-    # A frame's first candidate is taken, then left out. `taken` is the bound that taking it gave.
-    candidates, firsts = np.zeros((size + 2, words), np.uint64), np.zeros(size + 2, np.int64)
-    chosen, taken, slots = np.zeros(size + 2), np.zeros(size + 2), np.zeros(size + 2, np.int64)
-    best, best_weight, steps = np.empty(0, np.int64), 0.0, 0
-    for doll in range(size - 1, -1, -1):
-        candidates[0, doll >> 6] |= _ONE << np.uint64(doll & 63)
-        dolls[doll], depth = np.inf, 0
-        while depth >= 0:
-            steps += 1
-            if steps > most_steps:
-                return best.astype(np.int32), np.inf, steps
-            first, code = size, _ONE
-            for word in range(words - 1, -1, -1):
-                if candidates[depth, word]:
-                    first = 64 * word + _lowest(candidates[depth, word])
-                code = (code ^ candidates[depth, word]) * _MIXER
-                code ^= code >> np.uint64(29)
-            if first == size and chosen[depth] > best_weight:
-                best, best_weight = firsts[:depth][taken[:depth] < 0], chosen[depth]
-            bound, slot = dolls[first], np.int64(code) & (table_size - 1)
-            if chosen[depth] + bound > best_weight:
-                same = True
-                for word in range(words):
-                    same &= keys[slot, word] == candidates[depth, word]
-                bound = bounds[slot] if same else bound
-            if chosen[depth] + bound > best_weight:
-                firsts[depth], slots[depth], taken[depth] = first, slot, -1.0
-                for word in range(words):
-                    candidates[depth + 1, word] = candidates[depth, word] & ~rows[first, word]
-                chosen[depth + 1] = chosen[depth] + weights[first]
-                depth += 1
-                continue
-            depth -= 1
-            while depth >= 0 and taken[depth] >= 0:
-                bound = max(bound, taken[depth])
-                bounds[slots[depth]] = bound
-                for word in range(words):
-                    keys[slots[depth], word] = candidates[depth, word]
-                depth -= 1
-            if depth >= 0:
-                taken[depth] = weights[firsts[depth]] + bound
-                for word in range(words):
-                    candidates[depth + 1, word] = candidates[depth, word]
-                candidates[depth + 1, firsts[depth] >> 6] ^= _ONE << np.uint64(firsts[depth] & 63)
-                chosen[depth + 1] = chosen[depth]
-                depth += 1
-        dolls[doll] = best_weight
-    return best.astype(np.int32), best_weight, steps
+    size, rows = len(indptr) - 1, _bit_matrix(indptr, indices)
+    span = 2  # the words, from that of a node's link on, which may have a blocked link; and one more
+    for link in range(size):
+        for other in indices[indptr[link] : indptr[link + 1]]:
+            span = max(span, (other >> 6) - (link >> 6) + 2)
+    most = min(effort // (span + _EFFORT_PER_NODE), _MOST_NODES)
+    starts, following = np.zeros(size + 1, np.int64), np.empty(2 * most + 1, np.int32)
+    # An arc is its free links and its place in `following`. It waits for its link in a chain of blocks.
+    room = min(2 * most // _BLOCK, _MOST_WAITING_BYTES // (8 * _BLOCK * (span + 1))) + size + 1
+    arcs, earlier = np.empty((room, _BLOCK, span + 1), np.uint64), np.empty(room, np.int64)
+    unused = list(range(room - 1, 0, -1))
+    latest, counts = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
+    arcs[0, 0, :span], arcs[0, 0, span], counts[0] = _ALL, 2 * most, 1
+    kept, table, free = np.empty((2, span), np.uint64), np.empty(0, np.int32), np.empty((0, span), np.uint64)
+    for link in range(size):
+        slots, nodes, block = 4 << int(np.log2(counts[link] + 1)), 0, latest[link]
+        if slots > len(table):
+            table, free = np.empty(slots, np.int32), np.empty((slots // 2, span), np.uint64)
+        table[:slots] = -1
+        for k in range(counts[link] - 1, -1, -1):
+            arc = arcs[block, k % _BLOCK]
+            node = _place(arc, free, nodes, table, slots)
+            following[arc[span]], nodes = starts[link] + node, max(nodes, node + 1)
+            if k % _BLOCK == 0:
+                unused.append(block)
+                block = earlier[block]
+        starts[link + 1], base = starts[link] + nodes, link >> 6
+        if starts[link + 1] > most:
+            return starts[:0], following[:0], effort
+
+        own, kept[:] = rows[link, base : base + span], _ALL
+        kept[0, 0], kept[1, : len(own)] = ~(_ONE << np.uint64(link & 63)), ~own
+        for node in range(nodes):
+            for taken in range(2):
+                place, shift = 2 * (starts[link] + node) + taken, 0
+                while not free[node, shift] & kept[taken, shift]:
+                    shift += 1
+                first = 64 * (base + shift) + _lowest(free[node, shift] & kept[taken, shift])
+                if first >= size:
+                    following[place] = -1
+                    continue
+                if counts[first] % _BLOCK == 0:
+                    if not unused:
+                        return starts[:0], following[:0], effort
+                    earlier[unused[-1]], latest[first] = latest[first], unused[-1]
+                    unused.pop()
+                block, k = latest[first], counts[first] % _BLOCK
+                for word in range(span):
+                    at = word + shift
+                    arcs[block, k, word] = free[node, at] & kept[taken, at] if at < span else _ALL
+                arcs[block, k, span], counts[first] = place, counts[first] + 1
+    for place in range(2 * starts[size]):
+        following[place] += (following[place] < 0) * (starts[size] + 1)
+    return starts, following[: 2 * starts[size]], starts[size] * (span + _EFFORT_PER_NODE)
+
+
+@njit(cache=True, inline="always")
+def _place(words: Bits, known: Bits, count: int, table: Ints, slots: int) -> int:
+    """The row of `known` that `words` begins with. If none of the first `count` does, it becomes the next."""
+    code = _ONE
+    for word in range(known.shape[1]):
+        code = (code ^ words[word]) * _MIXER
+        code ^= code >> np.uint64(29)
+    slot = np.int64(code) & (slots - 1)
+    while table[slot] >= 0:
+        differ = np.uint64(0)
+        for word in range(known.shape[1]):
+            differ |= words[word] ^ known[table[slot], word]
+        if not differ:
+            break
+        slot = (slot + 1) & (slots - 1)
+    if table[slot] < 0:
+        table[slot] = count
+        for word in range(known.shape[1]):
+            known[count, word] = words[word]
+    return table[slot]
 
 
 @njit(cache=True)

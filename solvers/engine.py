@@ -13,7 +13,7 @@ from suite.instances.instance import Instance
 from suite.instances.solution import Solution
 from suite.instances.verifier import valid_set
 from suite.solvers.base import Links, Pricer, Proposal, State
-from suite.solvers.master import Master
+from suite.solvers.master import Master, scheduled
 from suite.solvers.routes import Routes
 
 
@@ -23,11 +23,9 @@ class Engine:
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
         self.upper_bound: float | None = None
-        self._routes = Routes(instance)
         self._master = Master(instance)
-        self._known: dict[bytes, Ints] = {}
         for links in initial_sets(instance):
-            self._add(links)
+            self._master.add(links)
         self.state = self._solved(iteration=0)
 
     def step(self, proposal: Links | Proposal) -> State:
@@ -36,7 +34,7 @@ class Engine:
         if isinstance(proposal, Proposal):
             self._tighten(proposal)
         state = self.state
-        if not self._add(links):
+        if not self._master.add(links):
             self.state = replace(state, iteration=state.iteration + 1, repeats=state.repeats + 1)
         elif state.weights[links].sum() > state.objective:
             self.state = self._solved(state.iteration + 1)
@@ -48,16 +46,7 @@ class Engine:
     def solution(self) -> Solution:
         """The present schedule and flows, with the best bound that proposals have given."""
         state = self.state
-        used = np.flatnonzero(state.shares)
-        sets = [state.sets[k] for k in used]
-        return Solution(state.objective, sets, state.shares[used], state.flows, self.upper_bound)
-
-    def _add(self, links: Ints) -> bool:
-        if links.tobytes() in self._known:
-            return False
-        self._known[links.tobytes()] = frozen(links)
-        self._master.add(links)
-        return True
+        return Solution(state.objective, *scheduled(state.sets, state.shares), state.flows, self.upper_bound)
 
     def _solved(self, iteration: int) -> State:
         optimum = self._master.solve()
@@ -67,7 +56,7 @@ class Engine:
             duals=frozen(optimum.duals),
             weights=frozen(optimum.duals * self.instance.capacities),
             flows=frozen(optimum.flows),
-            sets=tuple(self._known.values()),
+            sets=self._master.sets,
             shares=frozen(optimum.shares),
             repeats=0,
         )
@@ -76,7 +65,7 @@ class Engine:
         duals = self.state.duals if proposal.duals is None else np.asarray(proposal.duals, np.float64)
         if duals.shape != self.state.duals.shape or not (duals >= 0).all():
             raise InvalidSolution("A proposal's duals must be one number for each link, none negative.")
-        bound = self._routes.bound(duals, float(proposal.weight_bound))
+        bound = self._master.routes.bound(duals, float(proposal.weight_bound))
         if bound < (math.inf if self.upper_bound is None else self.upper_bound):
             self.upper_bound = bound
 

@@ -12,6 +12,7 @@ from suite.instances.arrays import Floats, Ints
 TOLERANCE = 1e-9
 _DUAL, _PRIMAL = 1, 4
 _PIVOTS_PER_ROW = 10
+_MANY_COLUMNS = 1000
 _NO_LIMIT = 2**31 - 1
 
 
@@ -19,7 +20,7 @@ class GrowingLP:
     """Minimises over variables that are at least 0. Entries are given as `(starts, indices, values)`."""
 
     def __init__(self) -> None:
-        self._highs = Highs()
+        self._highs, self._cold = Highs(), True
         self.rows = self.columns = 0
         self._set(
             output_flag=False,
@@ -34,7 +35,8 @@ class GrowingLP:
         """Adds a row for each start, and returns their indices."""
         count = np.size(starts)
         least, most = np.full(count, lower), np.full(count, upper)
-        _checked(self._highs.addRows(count, least, most, *_entries(starts, columns, values)))
+        if count:
+            _checked(self._highs.addRows(count, least, most, *_entries(starts, columns, values)))
         self.rows += count
         return range(self.rows - count, self.rows)
 
@@ -49,9 +51,15 @@ class GrowingLP:
     def solve(self, deadline: float = math.inf) -> None:
         """Finds the optimum, or raises TimeoutError when `perf_counter` passes the deadline."""
         # Warm primal simplex can stall for good on a degenerate LP: then dual simplex starts afresh.
-        for strategy, pivots in (_PRIMAL, _PIVOTS_PER_ROW * self.rows), (_DUAL, _NO_LIMIT):
+        attempts = [("simplex", _PRIMAL, _PIVOTS_PER_ROW * self.rows), ("simplex", _DUAL, _NO_LIMIT)]
+        if self._cold and self.columns > _MANY_COLUMNS:  # an interior point finds a basis ten times sooner
+            attempts.insert(0, ("ipm", _DUAL, _NO_LIMIT))
+        self._cold = False
+        for solver, strategy, pivots in attempts:
             seconds = self._highs.getRunTime() + max(deadline - perf_counter(), 0.0)  # HiGHS adds up its runs
-            self._set(simplex_strategy=strategy, simplex_iteration_limit=pivots, time_limit=seconds)
+            self._set(
+                solver=solver, simplex_strategy=strategy, simplex_iteration_limit=pivots, time_limit=seconds
+            )
             self._highs.run()
             status = self._highs.getModelStatus()
             if status == HighsModelStatus.kOptimal:
@@ -65,13 +73,13 @@ class GrowingLP:
 
     def values(self) -> Floats:
         """The optimum's value for each column."""
-        return np.array(self._highs.getSolution().col_value)
+        return np.fromiter(self._highs.getSolution().col_value, float, self.columns)
 
     def duals(self) -> Floats:
         """The optimum's dual for each row."""
-        return np.array(self._highs.getSolution().row_dual)
+        return np.fromiter(self._highs.getSolution().row_dual, float, self.rows)
 
-    def _set(self, **options: float) -> None:
+    def _set(self, **options: float | str) -> None:
         for name, value in options.items():
             _checked(self._highs.setOptionValue(name, value))
 

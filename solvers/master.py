@@ -6,17 +6,19 @@ its first variable. When no path is shorter, the optimum is that of the whole LP
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from suite.instances.arrays import Floats, Ints, Offsets, packed
+from suite.instances.arrays import Floats, Ints, Offsets, frozen
 from suite.instances.instance import Instance
+from suite.solvers import arcs
+from suite.solvers.arcs import ABSENT, IMPLIED
 from suite.solvers.lp import TOLERANCE, GrowingLP
+from suite.solvers.ragged import Ragged
 from suite.solvers.routes import Routes
 
-_ABSENT, _IMPLIED = -1, -2
-_TIME_ROW = 0
 _ROUNDING = 1e-12
 
 
@@ -30,92 +32,96 @@ class Optimum:
     shares: Floats
 
 
+def scheduled(sets: Sequence[Ints], shares: Floats) -> tuple[list[Ints], Floats]:
+    """The sets that have a share, and their shares."""
+    (used,) = shares.nonzero()
+    return [sets[k] for k in used.tolist()], shares[used]
+
+
 class Master:
     """`add` sets until they cover a path for each demand; then `solve` and `add` in any order."""
 
     def __init__(self, instance: Instance) -> None:
-        self._instance, self._routes, self._lp = instance, Routes(instance), GrowingLP()
+        self.routes = Routes(instance)
+        self._instance, self._lp = instance, GrowingLP()
         links, demands = len(instance.links), np.arange(len(instance.demands))
         # Flows are in units of what sending one link at a time would give, and link rows in airtime.
         # That keeps the numbers near 1, whatever the capacities.
-        self._unit = 1 / self._routes.shortest(1 / instance.capacities)[0].sum()
+        self._unit = 1 / self.routes.packed_shortest(1 / instance.capacities)[0].sum()
         self._airtime = self._unit / instance.capacities
+        self._rounding = _ROUNDING * self._airtime
         self._usable = np.zeros(links, bool)
-        self._sets_with: list[list[int]] = [[] for _ in range(links)]
-        self._sets: list[Ints] = []
-        self._set_columns: list[int] = []
-        self._link_rows = np.full(links, _ABSENT)
-        self._flow_columns = np.full((len(demands), links), _ABSENT)
-        self._node_rows = np.full((len(demands), len(instance.nodes)), _ABSENT)
+        self._known: dict[bytes, Ints] = {}
+        self._sets, self._set_columns = Ragged.of([]), np.empty(0, np.int64)
+        self._link_rows = np.full(links, ABSENT)
+        self._flow_columns = np.full((len(demands), links), ABSENT)
+        self._node_rows = np.full((len(demands), len(instance.nodes)), ABSENT)
 
         self._lp.add_rows(-np.inf, 1, [0], [], [])
         self._source_rows = np.array(self._lp.add_rows(0, 0, 0 * demands, [], []))
         self._node_rows[demands, instance.demands[:, 0]] = self._source_rows
-        self._node_rows[demands, instance.demands[:, 1]] = _IMPLIED
+        self._node_rows[demands, instance.demands[:, 1]] = IMPLIED
         self._lp.add_columns(-1, [0], self._source_rows, -np.ones(len(demands)))
 
-    def add(self, links: Ints) -> None:
-        """Makes a set known."""
-        rows = self._link_rows[links]
-        rows = np.append(rows[rows >= 0], _TIME_ROW)
-        (column,) = self._lp.add_columns(0, [0], rows, np.where(rows == _TIME_ROW, 1.0, -1.0))
-        self._set_columns.append(column)
-        self._sets.append(links)
-        for link in links.tolist():
-            self._sets_with[link].append(column)
-        self._usable[links] = self._airtime[links] < 1 / TOLERANCE  # slower links add less than the tolerance
+    @property
+    def sets(self) -> tuple[Ints, ...]:
+        """The known sets, oldest first, as the shares are."""
+        return tuple(self._known.values())
+
+    def add(self, links: Ints) -> bool:
+        """Makes a set known, and says whether it is new."""
+        known = len(self._known)
+        self._known.setdefault(links.tobytes(), frozen(links))
+        return len(self._known) > known
 
     def expect(self, flows: Floats) -> None:
         """Saves the search for paths that these flows, with a row per demand, already take."""
-        demands, links = np.nonzero((flows > 0) & self._usable & (self._flow_columns == _ABSENT))
-        self._add_flows(demands, links.astype(np.int32))
+        self._add_sets()
+        demands, links = np.nonzero((flows > 0) & self._usable & (self._flow_columns == ABSENT))
+        self._add_flows(demands.copy(), links.astype(np.int32))
 
     def solve(self, deadline: float = math.inf) -> Optimum:
         """The optimum; raises TimeoutError when `perf_counter` passes the deadline."""
-        barred = np.where(self._usable, 0, np.inf)
+        self._add_sets()
         while True:
             self._lp.solve(deadline)
             duals = self._lp.duals()
-            weights = np.where(self._link_rows >= 0, np.maximum(-duals[self._link_rows], 0), 0)
-            prices, worth = weights * self._airtime + barred, np.maximum(duals[self._source_rows], 0)
-            _, starts, links = self._routes.packed_shortest(prices + _ROUNDING * self._airtime)
-            demands = np.repeat(np.arange(len(worth)), np.diff(starts))
-            distances = np.bincount(demands, prices[links], len(worth))
-            wanted = (distances < worth - TOLERANCE)[demands] & (self._flow_columns[demands, links] < 0)
-            if not wanted.any():
-                lowered = self._routes.lowered(prices, np.minimum(distances, worth))
-                return self._optimum(lowered)
-            self._add_flows(demands[wanted], links[wanted])
+            prices = arcs.link_prices(duals, self._link_rows, self._airtime, self._usable)
+            worth = np.maximum(duals[self._source_rows], 0)
+            _, starts, paths = self.routes.packed_shortest(prices + self._rounding)
+            distances, demands, links = arcs.lacking(
+                starts, paths, prices, worth - TOLERANCE, self._flow_columns
+            )
+            if not len(links):
+                return self._optimum(self.routes.lowered(prices, np.minimum(distances, worth)))
+            self._add_flows(demands, links)
+
+    def _add_sets(self) -> None:
+        fresh = Ragged.of(self.sets[len(self._set_columns) :])
+        columns = self._lp.add_columns(0, *arcs.set_entries(*fresh, self._link_rows))
+        self._sets = self._sets.joined(fresh)
+        self._set_columns = np.concatenate([self._set_columns, np.arange(columns.start, columns.stop)])
+        # Slower links add less than the tolerance.
+        self._usable[fresh.members] = self._airtime[fresh.members] < 1 / TOLERANCE
 
     def _add_flows(self, demands: Offsets, links: Ints) -> None:
-        fresh = np.unique(links[self._link_rows[links] == _ABSENT])
-        starts, columns = packed([np.array(self._sets_with[link], np.int32) for link in fresh])
-        self._link_rows[fresh] = self._lp.add_rows(-np.inf, 0, starts[:-1], columns, -np.ones(len(columns)))
-
-        node_rows = self._node_rows.reshape(-1)
-        ends = self._instance.links[links] + len(self._instance.nodes) * demands[:, None]
-        fresh = np.unique(ends[node_rows[ends] == _ABSENT])
-        node_rows[fresh] = self._lp.add_rows(0, 0, 0 * fresh, [], [])
-
-        rows = np.column_stack([self._link_rows[links], node_rows[ends]])
-        values = np.column_stack([self._airtime[links], np.tile([1.0, -1.0], (len(links), 1))])
-        held = rows >= 0
-        starts = np.cumsum(held.sum(axis=1)) - held.sum(axis=1)
-        self._flow_columns[demands, links] = self._lp.add_columns(0, starts, rows[held], values[held])
+        lp, link_rows = self._lp, self._link_rows
+        lp.add_rows(-np.inf, 0, *arcs.link_entries(links, link_rows, lp.rows, *self._sets, self._set_columns))
+        nodes, entries = arcs.flow_entries(
+            demands, links, self._instance.links, self._airtime, link_rows, self._node_rows, lp.rows
+        )
+        lp.add_rows(0, 0, np.zeros(nodes, np.int32), [], [])
+        self._flow_columns[demands, links] = lp.add_columns(0, *entries)
 
     def _optimum(self, duals: Floats) -> Optimum:
         values = self._lp.values()
         values[values < _ROUNDING] = 0
-        flows = np.where(self._flow_columns >= 0, values[self._flow_columns], 0)
-        shares = values[self._set_columns]
+        (flows, traffic), shares = arcs.flows_of(values, self._flow_columns), values[self._set_columns]
 
         # HiGHS may leave a link short of airtime by its tolerance, which on a fast link is much flow.
-        used = np.flatnonzero(shares)
-        starts, members = packed([self._sets[k] for k in used])
-        given = np.bincount(members, np.repeat(shares[used], np.diff(starts)), len(self._airtime))
-        short = flows.sum(axis=0) * self._airtime - given
-        for link in np.flatnonzero(short > 100 * _ROUNDING * self._airtime):
-            shares[self._set_columns.index(self._sets_with[link][0])] += short[link]
+        short = traffic * self._airtime - self._sets.spread(shares, len(traffic))
+        for link in (short > 100 * self._rounding).nonzero()[0]:
+            shares[next(k for k, links in enumerate(self.sets) if link in links)] += short[link]
         total = max(shares.sum(), 1.0)
         rate = self._unit / total
         return Optimum(float(values[0] * rate), duals, flows * rate, shares / total)

@@ -6,7 +6,7 @@ from numba import njit
 from suite.instances.arrays import Bools, Floats, Ints, Offsets
 from suite.instances.conflicts import ConflictGraph
 from suite.solvers.bitsets import maximal_cliques, word_rows
-from suite.solvers.clique_cg.ragged import Ragged
+from suite.solvers.ragged import Ragged
 
 _SEARCHES_PER_CLIQUE = 4
 

@@ -5,7 +5,7 @@ from numba import njit
 
 from suite.instances.arrays import Floats, Ints, Offsets
 from suite.instances.conflicts import ConflictGraph
-from suite.solvers.clique_cg.ragged import Ragged
+from suite.solvers.ragged import Ragged
 
 _LINKS_PER_STEP = 400
 

@@ -12,13 +12,13 @@ from suite.solvers.clique_cg.balance import balance, usage_of
 from suite.solvers.clique_cg.cliques import CliqueFinder
 from suite.solvers.clique_cg.paths import Routing
 from suite.solvers.clique_cg.proof import Proof
-from suite.solvers.clique_cg.ragged import Ragged
+from suite.solvers.ragged import Ragged
 
 # A soft penalty at first spreads the prices over many cliques, so that new paths avoid them all.
 _FIRST_STIFFNESS, _LAST_STIFFNESS, _STIFFENING = 0.5, 5.0, 1.06
 _MANY_CLIQUES = 100
 _PATIENCE = 8
-_TOLL, _TRICKLE = 0.04, 0.1
+_TOLL, _TRICKLE, _THRIFTY_ROUNDS = 0.04, 0.1, 20
 
 
 class Relaxation:
@@ -34,9 +34,17 @@ class Relaxation:
         self.rounds = 0
         self._mean_duals = self.proof.duals.copy()
         self._pace, self._rng = 1 / instance.capacities, rng
-        self._finder, self._cliques = CliqueFinder(instance.conflicts, rng), Ragged.empty()
+        self._finder, self._cliques = CliqueFinder(instance.conflicts, rng), Ragged.of([])
         self._multipliers, self._idle = np.zeros(0), np.zeros(0, np.int64)
         self._level, self._stiffness = 0.0, _FIRST_STIFFNESS
+
+    @classmethod
+    def on_few_links(cls, instance: Instance, rng: np.random.Generator, rounds: int) -> "Relaxation":
+        """After so many plain rounds, and then some thrifty ones."""
+        relaxation = cls(instance, rng)
+        for done in range(rounds + _THRIFTY_ROUNDS):
+            relaxation.improve(thrifty=done >= rounds)
+        return relaxation
 
     @property
     def gap(self) -> float:

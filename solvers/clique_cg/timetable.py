@@ -11,9 +11,10 @@ from suite.instances.arrays import Floats, Ints
 from suite.instances.instance import Instance
 from suite.instances.solution import Solution
 from suite.solvers.clique_cg.colouring import colouring
-from suite.solvers.clique_cg.ragged import Ragged
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.settle import settle
+from suite.solvers.diagram import Diagram
+from suite.solvers.ragged import Ragged
 from suite.solvers.search import improved, varied
 
 # Chosen on the validation streams.
@@ -21,6 +22,7 @@ _FIRST_STIFFNESS, _STIFFENING = 3.0, 1.02
 _DAMPING = 0.7
 _PARENTS, _KICKS_PER_PARENT = 70, 2
 _SEARCH_EVERY, _SEARCH_KICKS = 4, 1500
+_AIDED_PARENTS, _AIDED_SETS, _NODES_PER_ROUND, _AIDED_SOFTNESS = 30, 60, 2_000_000, 0.4
 _PATIENCE = 5
 
 
@@ -35,6 +37,7 @@ class Timetable:
         self._sets, self._durations = colouring(instance.conflicts, self.routing.traffic() * self._airtime)
         self._idle = np.zeros(len(self._durations), np.int64)
         self._in_play = np.zeros(len(self._airtime), bool)
+        self._diagram: Diagram | None = None
 
     def follow(self, relaxation: Relaxation) -> None:
         """Takes over the relaxation's routing and duals, and keeps the sets."""
@@ -63,8 +66,8 @@ class Timetable:
 
         self._sets = sets
         self._vary(pressure, max(short.max(), 1e-9))
-        if all_priced and self._rounds % _SEARCH_EVERY == 0:
-            self._search(np.maximum(pressure, 0))
+        if all_priced:
+            self._search(stiffness * np.maximum(pressure, 0))
         schedule = (
             self._sets.starts,
             self._sets.members,
@@ -79,13 +82,16 @@ class Timetable:
         self._durations, self._idle = self._durations[keep], self._idle[keep]
 
         self._weights[links] += _DAMPING * (stiffness * np.maximum(pressure, 0) - self._weights[links])
-        self._mean_weights += (self._weights - self._mean_weights) / (10 + self._rounds / 12)
+        span = 5 + self._rounds / 30 if self._diagram else 10 + self._rounds / 12
+        self._mean_weights += (self._weights - self._mean_weights) / span
         self._stiffness, self._rounds = min(stiffness * _STIFFENING, self._most_stiffness), self._rounds + 1
         routing.renew(self._weights * self._airtime)
 
-    def suggest(self, links: Ints) -> None:
-        """Adds a set, which gets time if it earns it."""
-        self._add(Ragged(np.array([0, len(links)]), links), np.zeros(1))
+    def search_in(self, diagram: Diagram | None) -> None:
+        """From now on, new sets come from this diagram. It has heavy ones that no local search finds."""
+        if diagram and not self._diagram:
+            self._most_stiffness *= _AIDED_SOFTNESS
+        self._diagram = diagram or self._diagram
 
     def prices(self) -> Floats:
         """The multipliers as link prices, averaged over the last rounds."""
@@ -107,8 +113,9 @@ class Timetable:
     def _vary(self, pressure: Floats, worst: float) -> None:
         """Lets sets hand time to better sets like them, in amounts near the worst shortage."""
         graph, rng, ends = self._graph, self._rng, np.cumsum(self._durations)
-        parents = np.searchsorted(ends, rng.random(_PARENTS) * ends[-1])
-        offers, kicks = 2 * worst * rng.random(_PARENTS) ** 2, rng.random((_PARENTS, _KICKS_PER_PARENT))
+        count = _AIDED_PARENTS if self._diagram else _PARENTS
+        parents = np.searchsorted(ends, rng.random(count) * ends[-1])
+        offers, kicks = 2 * worst * rng.random(count) ** 2, rng.random((count, _KICKS_PER_PARENT))
         least_gain = 0.1 * self._stiffness * worst + 1e-6  # smaller gains are noise, and only add sets
         starts, members, durations = varied(
             graph.indptr,
@@ -124,10 +131,20 @@ class Timetable:
         self._add(Ragged(starts, members), durations)
 
     def _search(self, weights: Floats) -> None:
-        """Looks for a heavy set unlike the known ones."""
-        graph, rng = self._graph, self._rng
-        start = np.array(graph.greedy(weights * rng.random(len(weights))), np.int32)
-        self.suggest(improved(graph.indptr, graph.indices, weights, start, rng.random(_SEARCH_KICKS)))
+        """Every few rounds, adds heavy sets unlike the known ones. They get time if they earn it."""
+        graph, rng, diagram = self._graph, self._rng, self._diagram
+        if self._rounds % (1 + len(diagram) // _NODES_PER_ROUND if diagram else _SEARCH_EVERY):
+            return
+        if diagram:
+            of_all = np.zeros(len(self._places))
+            of_all[self._links] = weights
+            found = diagram.heavy_sets(of_all, 1.0, _AIDED_SETS, rng).renumbered(self._places)
+        else:
+            start = np.array(graph.greedy(weights * rng.random(len(weights))), np.int32)
+            found = Ragged.of(
+                [improved(graph.indptr, graph.indices, weights, start, rng.random(_SEARCH_KICKS))]
+            )
+        self._add(found, np.zeros(len(found.starts) - 1))
 
     def _add(self, sets: Ragged, durations: Floats) -> None:
         self._sets, self._durations = self._sets.joined(sets), np.concatenate([self._durations, durations])

@@ -113,3 +113,14 @@ def test_a_master_past_its_deadline_says_so_and_can_go_on():
     with pytest.raises(TimeoutError):
         master.solve(deadline=0)
     assert master.solve().objective == pytest.approx(Engine(instance).state.objective)
+
+
+def test_a_master_that_starts_with_very_many_sets_gives_a_vertex_at_the_optimum(oracle):
+    instance, rng = generate(Recipe("grid", 50), 0), np.random.default_rng(0)
+    master = Master(instance)
+    while len(master.sets) < 1500:
+        master.add(np.array(instance.conflicts.greedy(rng.random(len(instance.links))), np.int32))
+    master.expect(np.ones((len(instance.demands), len(instance.links))))
+    optimum = master.solve()
+    assert optimum.objective == pytest.approx(oracle.over_sets(instance, master.sets), rel=1e-7)
+    assert np.count_nonzero(optimum.shares) <= len(instance.links) + 1

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from suite.instances import ConflictGraph
 from suite.instances.arrays import packed
 from suite.solvers.bitsets import clique_cover, maximal_cliques, word_rows
-from suite.solvers.clique_cg.proof import sweep
 from suite.solvers.exact import heaviest_set
 from suite.solvers.search import heavy_set
+from suite.solvers.sweep import sweep
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 

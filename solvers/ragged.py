@@ -1,12 +1,13 @@
 """Lists of links of unequal length, such as paths, cliques and sets, in the form that kernels take."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from suite.instances.arrays import Bools, Floats, Ints, Offsets
+from suite.instances.arrays import Bools, Floats, Ints, Offsets, packed
 
 
 class Ragged(NamedTuple):
@@ -16,8 +17,8 @@ class Ragged(NamedTuple):
     members: Ints
 
     @classmethod
-    def empty(cls) -> "Ragged":
-        return cls(np.zeros(1, np.int64), np.empty(0, np.int32))
+    def of(cls, rows: Sequence[Ints]) -> "Ragged":
+        return cls(*packed(rows))
 
     def rows(self) -> list[Ints]:
         return [self.members[start:end] for start, end in pairwise(self.starts.tolist())]

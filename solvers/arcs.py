@@ -1,0 +1,132 @@
+"""The master's inner loops: which flow variables it lacks, and their rows and columns.
+
+`link_rows`, `node_rows` and `flow_columns` say where each part is in the LP, if it is there.
+"""
+
+import numpy as np
+from numba import njit
+
+from suite.instances.arrays import Bools, Floats, Ints, Offsets
+
+ABSENT, IMPLIED = -1, -2
+"""A row or column that has yet to be added, and the row of a demand's target, which the others imply."""
+TIME_ROW = 0
+
+Entries = tuple[Ints, Ints, Floats]
+"""`(starts, indices, values)`, as `GrowingLP` takes them."""
+
+
+@njit(cache=True)
+def link_prices(duals: Floats, link_rows: Offsets, airtime: Floats, usable: Bools) -> Floats:
+    """The price of a flow on each link: 0 if it has no row, and infinite if no set has it."""
+    prices = np.where(usable, 0.0, np.inf)
+    for link, row in enumerate(link_rows):
+        if row >= 0:
+            prices[link] += max(-duals[row], 0.0) * airtime[link]
+    return prices
+
+
+@njit(cache=True)
+def lacking(
+    starts: Offsets, paths: Ints, prices: Floats, limits: Floats, flow_columns: Offsets
+) -> tuple[Floats, Offsets, Ints]:
+    """Each path's price, and the demands and links that lack a column on the paths under their limit."""
+    distances = np.zeros(len(limits))
+    demands, links, count = np.empty(len(paths), np.int64), np.empty_like(paths), 0
+    for demand in range(len(limits)):
+        path = paths[starts[demand] : starts[demand + 1]]
+        for link in path:
+            distances[demand] += prices[link]
+        for link in path:
+            if distances[demand] < limits[demand] and flow_columns[demand, link] == ABSENT:
+                demands[count], links[count] = demand, link
+                count += 1
+    return distances, demands[:count], links[:count]
+
+
+@njit(cache=True)
+def set_entries(starts: Offsets, members: Ints, link_rows: Offsets) -> Entries:
+    """A column for each set: it takes time, and gives it to those of its links that have a row."""
+    new_starts, rows = np.empty(len(starts) - 1, np.int32), np.empty(len(members) + len(starts), np.int32)
+    count = 0
+    for k in range(len(new_starts)):
+        new_starts[k] = count
+        for link in members[starts[k] : starts[k + 1]]:
+            rows[count] = link_rows[link]
+            count += link_rows[link] >= 0
+        rows[count] = TIME_ROW
+        count += 1
+    return new_starts, rows[:count], np.where(rows[:count] == TIME_ROW, 1.0, -1.0)
+
+
+@njit(cache=True)
+def link_entries(
+    links: Ints, link_rows: Offsets, first_row: int, starts: Offsets, members: Ints, set_columns: Offsets
+) -> Entries:
+    """Gives rows to those of the links that lack one. Each has an entry for the sets that have the link."""
+    count = _number(links, link_rows, first_row)
+    new_starts = np.zeros(count + 1, np.int32)
+    for link in members:
+        if link_rows[link] >= first_row:
+            new_starts[link_rows[link] - first_row + 1] += 1
+    for k in range(count):
+        new_starts[k + 1] += new_starts[k]
+    columns, filled = np.empty(new_starts[count], np.int32), new_starts.copy()
+    for k, column in enumerate(set_columns):
+        for link in members[starts[k] : starts[k + 1]]:
+            row = link_rows[link] - first_row
+            if row >= 0:
+                columns[filled[row]] = column
+                filled[row] += 1
+    return new_starts[:count], columns, np.full(len(columns), -1.0)
+
+
+@njit(cache=True)
+def flow_entries(
+    demands: Offsets,
+    links: Ints,
+    ends: Ints,
+    airtime: Floats,
+    link_rows: Offsets,
+    node_rows: Offsets,
+    first_row: int,
+) -> tuple[int, Entries]:
+    """Gives rows to the nodes that lack one, and says how many. Then a column for each demand and link."""
+    places = np.empty(2 * len(links), np.int64)
+    for k in range(len(places)):
+        places[k] = demands[k // 2] * node_rows.shape[1] + ends[links[k // 2], k % 2]
+    fresh = _number(places, node_rows.reshape(-1), first_row)
+    rows, values = np.empty(3 * len(links), np.int32), np.empty(3 * len(links))
+    starts, count = np.empty(len(links), np.int32), 0
+    for k, link in enumerate(links):
+        starts[k], rows[count], values[count] = count, link_rows[link], airtime[link]
+        count += 1
+        for end in range(2):
+            rows[count], values[count] = node_rows[demands[k], ends[link, end]], 1 - 2 * end
+            count += rows[count] != IMPLIED
+    return fresh, (starts, rows[:count], values[:count])
+
+
+@njit(cache=True)
+def flows_of(values: Floats, flow_columns: Offsets) -> tuple[Floats, Floats]:
+    """The flows, with a row per demand, and their sum."""
+    flows, total = np.zeros(flow_columns.shape), np.zeros(flow_columns.shape[1])
+    for demand in range(len(flows)):
+        for link, column in enumerate(flow_columns[demand]):
+            if column >= 0:
+                flows[demand, link] = values[column]
+                total[link] += values[column]
+    return flows, total
+
+
+@njit(cache=True)
+def _number(places: Ints | Offsets, rows: Offsets, first_row: int) -> int:
+    """Numbers the absent rows at these places, in order. Says how many there were."""
+    count, wanted = 0, np.zeros(len(rows), np.bool_)
+    for place in places:
+        wanted[place] = rows[place] == ABSENT
+    for place in range(len(rows)):
+        if wanted[place]:
+            rows[place] = first_row + count
+            count += 1
+    return count
