@@ -1,6 +1,6 @@
 """Measures the harness: what it adds to a run, how long resuming takes, and whether kills lose runs.
 
-Run `python benchmarks/harness_costs.py [overhead] [resume] [kills]` on an idle machine.
+Run `python benchmarks/harness_costs.py [overhead] [share] [resume] [kills]` on an idle machine.
 """
 
 import os
@@ -11,34 +11,48 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import datetime
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from statistics import median
+from unittest.mock import patch
+
+from highspy import Highs
 
 import suite
 from suite.harness import Results
 from suite.harness.jobs import run_key
+from suite.harness.record import Record
+from suite.solvers import iterate
+from suite.solvers.pricers.mwis import Mwis
 
 SUITE_RUN = [sys.executable, "-m", "suite", "run"]
 
 
-def overhead(folder: Path) -> None:
-    """With one worker, the time from one run's end to the next's, less the time in the master and pricer.
+def timed_runs(
+    solvers: list[str], split: str, limit: int, out: Path
+) -> Iterator[tuple[Record, float, float]]:
+    """Each run on one worker, the seconds since the end of the one before, and those outside the solver.
 
-    So it counts all else: fork, conflict graph, the engine's loop, streaming, verifying and storing. Each
+    The last are all but the master and pricer: fork, conflict graph, streaming, verifying and storing. Each
     solver's first run also waits for its warm-up, and is left out.
     """
+    suite.run(solvers, split, limit=limit, time_limit=20, jobs=1, out=out, quiet=True, report=False)
+    records = sorted(Results(out).records(), key=lambda record: record.provenance.finished)
+    for before, record in pairwise(records[len(solvers) - 1 :]):
+        ends = [datetime.fromisoformat(each.provenance.finished) for each in (before, record)]
+        whole = (ends[1] - ends[0]).total_seconds()
+        own = sum(record.trace.master_seconds + record.trace.pricing_seconds) or record.seconds
+        yield record, whole, whole - own
+
+
+def overhead(folder: Path) -> None:
+    """What the harness adds to a run."""
     for split, limit in (("random-small", 10), ("random-medium", 10), ("random-large", 6)):
-        out = folder / split
-        suite.run("greedy,mwis,clique-cg", split, limit=limit, jobs=1, out=out, quiet=True, report=False)
-        records = sorted(Results(out).records(), key=lambda record: record.provenance.finished)
         costs = defaultdict(list)
-        for before, record in pairwise(records[2:]):
-            ends = [datetime.fromisoformat(each.provenance.finished) for each in (before, record)]
-            whole = (ends[1] - ends[0]).total_seconds()
-            own = sum(record.trace.master_seconds + record.trace.pricing_seconds) or record.seconds
-            costs[record.solver.label].append((whole - own, whole))
+        for record, whole, added in timed_runs(["greedy", "mwis", "clique-cg"], split, limit, folder / split):
+            costs[record.solver.label].append((added, whole))
         for label, pairs in sorted(costs.items()):
             added, wholes = zip(*pairs, strict=True)
             print(
@@ -46,6 +60,46 @@ def overhead(folder: Path) -> None:
                 f"{1000 * max(added):.0f}) in a run of {median(wholes):.2f} s; "
                 f"{sum(added) / sum(wholes):.1%} in all"
             )
+
+
+class TimedHighs:
+    """Stands in for HiGHS, and adds up the time in its methods."""
+
+    seconds = 0.0
+
+    def __init__(self) -> None:
+        self._highs = Highs()
+
+    def __getattr__(self, name: str):
+        method = getattr(self._highs, name)
+
+        def timed(*arguments):
+            began = time.perf_counter()
+            result = method(*arguments)
+            TimedHighs.seconds += time.perf_counter() - began
+            return result
+
+        setattr(self, name, timed)
+        return timed
+
+
+def share(folder: Path) -> None:
+    """The share of mwis's runs that is neither HiGHS nor the pricer. The engine's part is from a replay."""
+    for split, limit in ("random-large", 20), ("grid-large", 3):
+        rows, results = [], Results(folder / split)
+        for record, whole, added in timed_runs(["mwis"], split, limit, folder / split):
+            instance, steps = results.instance(record.instance.content_hash), len(record.trace.master_seconds)
+            next(islice(iterate(Mwis(), instance), 3, None))  # loads the kernels
+            TimedHighs.seconds = 0.0
+            with patch("suite.solvers.lp.Highs", TimedHighs):
+                master = sum(step.master_seconds for step in islice(iterate(Mwis(), instance), steps))
+            rows.append((master - TimedHighs.seconds, added, whole))
+        engine, harness, total = map(sum, zip(*rows, strict=True))
+        usual = median((own + added) / whole for own, added, whole in rows)
+        print(
+            f"{split}, {len(rows)} runs in {total:.0f} s: the engine {engine / total:.1%} and the harness "
+            f"{harness / total:.1%}; together {usual:.1%} of the median run"
+        )
 
 
 def resume(folder: Path, seeds: int = 250) -> None:
@@ -98,7 +152,7 @@ def kills(folder: Path, count: int = 20) -> None:
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (overhead, resume, kills)}
+    measures = {measure.__name__: measure for measure in (overhead, share, resume, kills)}
     for name in sys.argv[1:] or measures:
         with tempfile.TemporaryDirectory() as scratch:
             measures[name](Path(scratch))
