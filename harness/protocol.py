@@ -6,8 +6,6 @@ from suite.instances.errors import InputError
 
 CHECKPOINT = 60
 """The iteration at which the objective is scored."""
-MOST_REPEATS = 10
-"""A pricing run has stalled after this many known sets in a row."""
 CLOSE = 0.99
 """An open run goes on until it has this share of the reference."""
 MEMORY_GB = 4.0

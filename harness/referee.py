@@ -3,9 +3,10 @@
 import math
 
 from suite.harness.messages import Claim, Ended, Point
-from suite.harness.protocol import CHECKPOINT, CLOSE, MOST_REPEATS, Protocol
+from suite.harness.protocol import CHECKPOINT, CLOSE, Protocol
 from suite.harness.record import Status, Trace
 from suite.instances import TOLERANCE, Instance, InvalidSolution, Reference, Solution, verify
+from suite.solvers.base import MOST_REPEATS
 from suite.solvers.builtin import Track
 
 _DIGITS = 6

@@ -9,6 +9,8 @@ from suite.instances.recipe import Recipe
 from suite.instances.solution import Reference
 
 FOLDER = Path(__file__).with_name("manifests")
+HIGHEST_START = 0.85
+"""A seed is kept if the initial sets give less than this share of the reference."""
 
 
 @dataclass(frozen=True)

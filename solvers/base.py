@@ -15,6 +15,9 @@ from suite.instances.solution import Solution
 Links = Sequence[int] | Ints
 Report = Callable[[Solution], None]
 
+MOST_REPEATS = 10
+"""A pricing run has stalled after this many known sets in a row."""
+
 
 @dataclass(frozen=True, eq=False)
 class State:

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from suite.instances.instance import Instance
-from suite.instances.solution import TOLERANCE
 from suite.solvers.base import Links, Pricer, Proposal, State
+from suite.solvers.novelty import improves
 
 
 class ExactFallback(Pricer):
@@ -44,7 +44,7 @@ class ExactFallback(Pricer):
         proposal = self.pricer.propose(state)
         # A wrong set must fail the run, not be replaced.
         links = valid_set(self.instance, proposal.links if isinstance(proposal, Proposal) else proposal)
-        if state.weights[links].sum() > state.objective * (1 + TOLERANCE):
+        if improves(state, links):
             return proposal
         self.exact_calls += 1
         heaviest, weight_bound = heaviest_set(self.instance.conflicts, state.weights)

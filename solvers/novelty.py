@@ -1,13 +1,36 @@
-"""Keeps a heuristic pricer from repeating itself."""
+"""Keeps a heuristic pricer from repeating itself, or proposing sets that cannot help."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from suite.instances.arrays import Floats
-from suite.solvers.base import State
+from suite.instances.solution import TOLERANCE
+from suite.solvers.base import Links, State
 
 _TRIES = 12
+
+
+def improves(state: State, links: Links, gain: float = 0.0) -> bool:
+    """Whether the set outweighs the objective by more than this share of it.
+
+    A set in the schedule weighs just the objective, and rounding must not pass it off as better.
+    """
+    return bool(state.weights[links].sum() > state.objective * (1 + max(gain, TOLERANCE)))
+
+
+def first_improving(
+    build: Callable[[Floats], list[int]],
+    tries: Iterable[Floats],
+    state: State,
+    rng: np.random.Generator,
+    gain: float = 0.0,
+) -> list[int]:
+    """`build` of the first scores that give an improving set, or else a new set by the weights."""
+    for scores in tries:
+        if improves(state, links := build(scores), gain):
+            return links
+    return new_set(build, state.weights, state, rng)
 
 
 def new_set(

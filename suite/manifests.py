@@ -8,15 +8,13 @@ from pathlib import Path
 
 from suite.instances import InputError, Instance, Recipe, Reference, generate
 from suite.instances.errors import unknown
-from suite.instances.manifest import FOLDER, Entry, Manifest
+from suite.instances.manifest import FOLDER, HIGHEST_START, Entry, Manifest
 from suite.instances.splits import SPLIT_RECIPES, SPLIT_SIZE
 from suite.instances.storage import write_atomically
 from suite.solvers.clique_cg.solver import best_solution
 from suite.solvers.engine import Engine
 
 VERSION = 1
-HIGHEST_START = 0.85
-"""A seed is kept if the initial sets give less than this share of the reference."""
 _LEVEL_SIZE = 10
 _POWERS_MW = (0.5, 1.0, 2.0, 4.0)
 _SECONDS = 3600.0

@@ -12,14 +12,12 @@ from gymnasium.utils import RecordConstructorArgs
 from suite.instances.errors import InputError, InvalidSolution
 from suite.instances.instance import Instance
 from suite.instances.splits import stream
-from suite.solvers.base import State
+from suite.solvers.base import MOST_REPEATS, State
 from suite.solvers.engine import Engine
 from suite.solvers.learning.features import FEATURES, LinkFeatures
 from suite.solvers.learning.spaces import LinkScores, LinkSets
 
 ENVIRONMENT_ID = "linksched/Pricing-v0"
-STALL = 10
-"""So many known sets in a row end an episode, as they end a run."""
 
 Transition = tuple[GraphInstance, float, bool, bool, dict[str, Any]]
 
@@ -74,7 +72,7 @@ class PricingEnv(gymnasium.Env):
         except InvalidSolution as error:
             return self.refuse(str(error))
         self.features.update(state)
-        ended = state.repeats >= STALL, state.iteration >= self.max_iterations
+        ended = state.repeats >= MOST_REPEATS, state.iteration >= self.max_iterations
         return self._observation(), state.objective - before, *ended, self._info()
 
     def refuse(self, reason: str) -> Transition:

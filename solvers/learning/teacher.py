@@ -8,7 +8,7 @@ from suite.instances.arrays import Floats
 from suite.instances.instance import Instance
 from suite.solvers.clique_cg.relaxation import Relaxation
 
-_PLAIN_ROUNDS, _THRIFTY_ROUNDS = 40, 20
+_ROUNDS = 40
 _ENOUGH = 0.92
 
 
@@ -26,9 +26,7 @@ class Hindsight:
     @classmethod
     def of(cls, instance: Instance, rng: np.random.Generator) -> "Hindsight":
         """About 15 ms at 50 nodes."""
-        relaxation = Relaxation(instance, rng)
-        for done in range(_PLAIN_ROUNDS + _THRIFTY_ROUNDS):
-            relaxation.improve(thrifty=done >= _PLAIN_ROUNDS)
+        relaxation = Relaxation.on_few_links(instance, rng, _ROUNDS)
         prices = relaxation.proof.duals * instance.capacities
         loads = relaxation.routing.traffic() / instance.capacities
         return cls(prices / prices.max(), loads / loads.max(), _ENOUGH * relaxation.value)

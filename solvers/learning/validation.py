@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from suite.instances.instance import Instance
+from suite.instances.manifest import HIGHEST_START
 from suite.solvers.base import Pricer
 from suite.solvers.clique_cg.solver import best_solution
-from suite.solvers.engine import Engine
+from suite.solvers.engine import Engine, iterate
 
-_TARGET, _HIGHEST_START = 0.9, 0.85
-_GAP = 0.01
+_TARGET, _GAP = 0.9, 0.01
 BUDGET = 150
 
 
@@ -29,19 +29,15 @@ def goals(instances: Iterable[Instance]) -> Iterator[Goal]:
     """Each instance with its target, from a solution within 1% of the optimum."""
     for instance in instances:
         reference = best_solution(instance, _GAP).objective
-        hard = Engine(instance).state.objective < _HIGHEST_START * reference
+        hard = Engine(instance).state.objective < HIGHEST_START * reference
         yield Goal(instance, _TARGET * reference, hard)
 
 
 def iterations_to(goal: Goal, pricer: Pricer, seed: int = 0, budget: int = BUDGET) -> float:
     """The iterations to the target. A miss counts for more than the budget, by how far it falls short."""
-    pricer.start(goal.instance, seed)
-    engine = Engine(goal.instance)
-    while engine.state.objective < goal.target:
-        if engine.state.iteration >= budget:
-            return budget * (goal.target / engine.state.objective) ** 4
-        engine.step(pricer.propose(engine.state))
-    return engine.state.iteration
+    states = (step.state for step in iterate(pricer, goal.instance, seed))
+    last = next(state for state in states if state.objective >= goal.target or state.iteration >= budget)
+    return last.iteration * max(goal.target / last.objective, 1) ** 4
 
 
 def mean_iterations(validation: Sequence[Goal], pricer: Pricer) -> float:

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from suite.instances.arrays import Floats
-from suite.instances.solution import TOLERANCE
 from suite.solvers.base import State
 from suite.solvers.learning.gnn_features import History, RouteFeatures
 from suite.solvers.learning.trained import TrainedPricer
-from suite.solvers.novelty import new_set
+from suite.solvers.novelty import first_improving
 from suite.solvers.search import heavy_set
 
 if TYPE_CHECKING:
@@ -45,6 +44,7 @@ class Gnn(TrainedPricer):
         self._routed = np.zeros(len(self.instance.links))
 
     def propose(self, state: State) -> list[int]:
+        tries, gain = [], 0.0
         if self.scores != "duals":
             history, weights = self.history.update(state), state.weights / state.objective
             if self.scores == "network" and state.iteration % FORECAST_EVERY == 0:
@@ -55,12 +55,9 @@ class Gnn(TrainedPricer):
                 1 + history.uses
             ) ** _WEAR
             # A wrong forecast must not hold the run to tiny gains, so the duals get ever more say.
-            greedy_gain = weights[self.instance.conflicts.greedy(weights)].sum() - 1
-            least = 1 + max(_LEAST_GAIN * greedy_gain, TOLERANCE)  # a set in the schedule weighs 1
-            for scores in wanted * urgency, wanted * weights, use**_LEANING * weights:
-                if weights[links := self._search(scores, state)].sum() > least:
-                    return links
-        return new_set(lambda scores: self._search(scores, state), state.weights, state, self.rng)
+            gain = _LEAST_GAIN * (weights[self.instance.conflicts.greedy(weights)].sum() - 1)
+            tries = [wanted * urgency, wanted * weights, use**_LEANING * weights]
+        return first_improving(lambda scores: self._search(scores, state), tries, state, self.rng, gain)
 
     def _wanted(self, state: State) -> Floats:
         """The forecast use, raised on whole paths: a link is no good unless the rest of a path is there."""

@@ -1,17 +1,14 @@
 """Pricing that knows where the traffic will end up."""
 
-import numpy as np
-
 from suite.instances.arrays import Floats
-from suite.instances.solution import TOLERANCE
 from suite.solvers.base import Pricer, State
 from suite.solvers.clique_cg.relaxation import Relaxation
-from suite.solvers.novelty import new_set
+from suite.solvers.novelty import first_improving
 from suite.solvers.search import heavy_set
+from suite.solvers.trends import Trends
 
 # Chosen on the validation streams.
-_ROUNDS, _THRIFTY_ROUNDS = 50, 20
-_MEMORY = 0.7
+_ROUNDS = 50
 _DUAL_POWER, _DUAL_FLOOR, _LOAD_POWER, _WEAR = 0.7, 0.03, 0.35, 0.2
 
 
@@ -27,26 +24,15 @@ class Guided(Pricer):
     solves_lp = True
 
     def setup(self) -> None:
-        relaxation = Relaxation(self.instance, self.rng)
-        for done in range(_ROUNDS + _THRIFTY_ROUNDS):
-            relaxation.improve(thrifty=done >= _ROUNDS)
-        self._loads = relaxation.routing.traffic() / self.instance.capacities
-        self._uses = np.zeros(len(self._loads))
-        self._smoothed = np.zeros(len(self._loads))
+        routing = Relaxation.on_few_links(self.instance, self.rng, _ROUNDS).routing
+        self._loads, self._trends = routing.traffic() / self.instance.capacities, Trends(self.instance)
 
     def propose(self, state: State) -> list[int]:
         def filled(scores: Floats) -> list[int]:
             conflicts = self.instance.conflicts
             return conflicts.fill(heavy_set(conflicts, scores, self.rng, kicks=200), state.weights)
 
-        memory = _MEMORY if state.iteration else 0.0
-        self._smoothed = memory * self._smoothed + (1 - memory) * state.weights / state.objective
-        scores = self._loads**_LOAD_POWER / (1 + self._uses) ** _WEAR
-        for urgency in self._smoothed**_DUAL_POWER + _DUAL_FLOOR, state.weights:
-            links = filled(scores * urgency)
-            if state.weights[links].sum() > state.objective * (1 + TOLERANCE):
-                break
-        else:
-            links = new_set(filled, state.weights, state, self.rng)
-        self._uses[links] += 1
-        return links
+        trends = self._trends.update(state)
+        scores = self._loads**_LOAD_POWER / (1 + trends.uses) ** _WEAR
+        tries = scores * (trends.smoothed**_DUAL_POWER + _DUAL_FLOOR), scores * state.weights
+        return first_improving(filled, tries, state, self.rng)

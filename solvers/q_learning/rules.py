@@ -7,10 +7,9 @@ import numpy as np
 
 from suite.instances.arrays import Floats, Ints
 from suite.instances.conflicts import ConflictGraph
-from suite.instances.solution import TOLERANCE
 from suite.solvers.base import State
-from suite.solvers.learning.features import FEATURES, LinkFeatures
-from suite.solvers.novelty import new_set
+from suite.solvers.learning.features import LinkFeatures
+from suite.solvers.novelty import first_improving, new_set
 from suite.solvers.search import heavy_set
 
 _KICKS = 50
@@ -48,15 +47,7 @@ def improving_set(
         found = search(values) if search else heavy_set(conflicts, values, rng, _KICKS)
         return conflicts.fill(found, state.weights)
 
-    links = filled(scores)
-    # A set in the schedule weighs just the objective, and rounding must not pass it off as better.
-    if state.weights[links].sum() > state.objective * (1 + TOLERANCE):
-        return links
-    return new_set(filled, state.weights, state, rng)
-
-
-def _column(features: LinkFeatures, name: str) -> np.ndarray:
-    return features.matrix()[:, FEATURES.index(name)]
+    return first_improving(filled, [scores], state, rng)
 
 
 def _flattened(features: LinkFeatures) -> Floats:
@@ -68,6 +59,6 @@ RULES = {
     "search": Rule(lambda features: features.state.weights, 1.1),
     "smoothed": Rule(lambda features: features.smoothed, 1.1),
     "unworn": Rule(lambda features: _flattened(features) / (1 + features.uses) ** 0.2, 1.1),
-    "loaded": Rule(lambda features: features.smoothed * (0.5 + _column(features, "load")), 1.2),
-    "routed": Rule(lambda features: _flattened(features) * (0.1 + _column(features, "on_priced_route")), 1.2),
+    "loaded": Rule(lambda features: features.smoothed * (0.5 + features.load()), 1.2),
+    "routed": Rule(lambda features: _flattened(features) * (0.1 + features.on_priced_route()), 1.2),
 }
