@@ -92,7 +92,7 @@ def decisions(indptr: Offsets, indices: Ints, effort: int) -> tuple[Offsets, Int
     # An arc is its free links and its place in `following`. It waits for its link in a chain of blocks.
     room = min(2 * most // _BLOCK, _MOST_WAITING_BYTES // (8 * _BLOCK * (span + 1))) + size + 1
     arcs, earlier = np.empty((room, _BLOCK, span + 1), np.uint64), np.empty(room, np.int64)
-    unused = list(range(room - 1, 0, -1))
+    unused, fresh = [0][:0], 1  # the blocks that were handed back, and the first that was never used
     latest, counts = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
     arcs[0, 0, :span], arcs[0, 0, span], counts[0] = _ALL, 2 * most, 1
     kept, table, free = np.empty((2, span), np.uint64), np.empty(0, np.int32), np.empty((0, span), np.uint64)
@@ -124,10 +124,10 @@ def decisions(indptr: Offsets, indices: Ints, effort: int) -> tuple[Offsets, Int
                     following[place] = -1
                     continue
                 if counts[first] % _BLOCK == 0:
-                    if not unused:
+                    block = unused.pop() if unused else fresh
+                    if block == room:
                         return starts[:0], following[:0], effort
-                    earlier[unused[-1]], latest[first] = latest[first], unused[-1]
-                    unused.pop()
+                    earlier[block], latest[first], fresh = latest[first], block, max(fresh, block + 1)
                 block, k = latest[first], counts[first] % _BLOCK
                 for word in range(span):
                     at = word + shift
