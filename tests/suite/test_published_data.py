@@ -1,0 +1,33 @@
+"""The runs in the package are those of today's code. docs/reports.md says how to make them again."""
+
+from itertools import product
+
+import pytest
+
+import suite
+from suite.instances.splits import SPLIT_RECIPES, find_manifest
+from suite.reports.published import read_published
+from suite.solvers.builtin import BUILTINS
+from suite.solvers.fingerprint import builtin_code, engine_id
+
+
+@pytest.fixture(scope="module")
+def records():
+    return read_published().records
+
+
+def test_every_built_in_solver_is_there_on_every_instance(records):
+    hashes = [entry.content_hash for split in SPLIT_RECIPES for entry in find_manifest(split).entries]
+    assert {(run.solver.label, run.instance.content_hash) for run in records} == set(product(BUILTINS, hashes))
+
+
+def test_they_were_made_by_this_engine_and_these_solvers(records):
+    codes = {name: builtin_code([solver.reference.partition(":")[0]]) for name, solver in BUILTINS.items()}
+    assert {run.engine for run in records} == {engine_id()}
+    assert {(run.solver.label, run.solver.code) for run in records} == set(codes.items())
+
+
+def test_a_plugin_alone_is_ranked_among_the_published_pricers(write_plugin, tmp_path, capsys):
+    suite.run(str(write_plugin(tmp_path / "mine.py")), "random-small", limit=1, out=tmp_path, report=False)
+    printed = capsys.readouterr().out
+    assert all(f" {name} " in printed for name, solver in BUILTINS.items() if solver.track == "pricing")
