@@ -18,7 +18,7 @@ def facts(boards: Sequence[Board]) -> Facts:
     """The conditions of boards that differ at most in their split."""
     records = [run.record for board in boards for run in board.runs]
     first, target = records[0], boards[0].runs[0].target
-    protocol, seeds = first.protocol, len({record.seed for record in records})
+    protocol = first.protocol
     rescored = f" (scored again; the runs aimed at {protocol.target * 100:g}%)" * (target != protocol.target)
     instances = count(sum(len(board.problems) for board in boards), "instance")
     machines = []
@@ -29,12 +29,19 @@ def facts(boards: Sequence[Board]) -> Facts:
         machines[_MOST_MACHINES - 1 :] = [f"and {len(machines) - _MOST_MACHINES + 1} more"]
     return [
         ("Split", ", ".join(board.first.instance.split for board in boards)),
-        ("Runs", f"{len(records):,} on {instances}, {count(seeds, 'seed')}"),
+        ("Runs", f"{len(records):,} on {instances}, {_seeds(boards)}"),
         ("Target", f"{target * 100:g}% of the reference{rescored}"),
         ("Budget", f"{protocol.time_limit:g} s, {count(protocol.max_iterations, 'iteration')}"),
         ("Machine", "; ".join(machines)),
         ("Engine", first.engine),
     ]
+
+
+def _seeds(boards: Sequence[Board]) -> str:
+    """How many seeds a solver has on an instance: a range, if that varies."""
+    standings = [standing for board in boards for standing in board.standings.values()]
+    counts = {len({run.record.seed for run in runs}) for own in standings for runs in own.by_problem.values()}
+    return f"{min(counts)} to " * (len(counts) > 1) + count(max(counts), "seed")
 
 
 def cautions(board: Board) -> list[str]:

@@ -35,8 +35,8 @@ def claims(experiments: Experiments) -> Table:
         ),
         "Over all splits, RL takes less time than MWIS (IV-B).": _fewer(every, "rl", BASELINE, TIME),
         "On large instances, RL takes less time than MWIS (IV-B).": _fewer(large, "rl", BASELINE, TIME),
-        "On random-large, most of RL's time savings are between 15% and 37% (IV-B).": mostly(
-            [15 <= share <= 37 for share in saved]
+        "On random-large, most of RL's time savings are between 15% and 37% (IV-B).": _mostly_between(
+            saved, 15, 37
         ),
         "On large instances, RL needs fewer iterations than MWIS (IV-C).": _fewer(
             large, "rl", BASELINE, ITERATIONS
@@ -79,6 +79,16 @@ def _fewer(boards: Sequence[Board], one: str, other: str, metric: Metric, factor
     ratio = paired_ratio(pairs, metric.shift or 0)
     figures = f"ratio {ratio.value:.2f}" if ratio else "no ratio"
     return below_zero([own - theirs - math.log(factor) for own, theirs in pairs], figures)
+
+
+def _mostly_between(saved: Sequence[float], least: float, most: float) -> Finding:
+    """The median tells a reader on which side the others lie."""
+    found = mostly([least <= share <= most for share in saved])
+    return (
+        Finding(found.verdict, f"{found.evidence}; the median saving is {median(saved):z.0f}%")
+        if saved
+        else found
+    )
 
 
 def _steadier(boards: Sequence[Board]) -> Finding:

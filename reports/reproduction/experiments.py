@@ -31,5 +31,5 @@ def complete(boards: Sequence[Board], solvers: Collection[str]) -> dict[str, Boa
         instances = grouped(runs, lambda run: problem(run.record)).values()
         runs = [run for own in instances if len(Board(own).standings) == len(solvers) for run in own]
         kept += [Board(runs)] if runs else []
-    kept.sort(key=lambda board: len(board.runs))
-    return {board.first.instance.split.partition("@")[0]: board for board in kept}
+    splits = grouped(kept, lambda board: board.first.instance.split.partition("@")[0])
+    return {split: max(own, key=lambda board: len(board.runs)) for split, own in splits.items()}

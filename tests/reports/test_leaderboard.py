@@ -5,7 +5,7 @@ from suite.harness.protocol import Protocol
 from suite.reports import print_leaderboard
 from suite.reports.boards import make_boards
 from suite.reports.comparisons import board_charts
-from suite.reports.facts import cautions, variant
+from suite.reports.facts import cautions, facts, variant
 from suite.reports.incidents import incidents
 from suite.reports.leaderboard import leaderboard
 from suite.reports.overview import comparable, overview
@@ -118,3 +118,10 @@ def test_overview_orders_by_mean_rank_and_puts_a_solver_that_skipped_a_split_las
 def test_numbers_have_three_digits_and_no_exponent():
     shown = [number(value) for value in (0, 0.00123, 0.5, 0.99996, 9.999, 120, 12345.6)]
     assert shown == ["0", "0.0012", "0.500", "1.00", "10.0", "120", "12,346"]
+
+
+def test_a_view_claims_no_more_seeds_than_all_its_runs_have(record):
+    runs = [record(seed=seed) for seed in range(3)] + [record(split="grid-large@1")]
+    boards = make_boards(runs)
+    assert dict(facts(boards[:1]))["Runs"] == "3 on 1 instance, 3 seeds"
+    assert dict(facts(boards))["Runs"] == "4 on 2 instances, 1 to 3 seeds"

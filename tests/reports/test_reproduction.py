@@ -93,3 +93,9 @@ def test_second_reading_aims_at_the_value_where_mwis_ended(record):
     converged = [record(name, objectives=traces.get(name, [5, 9.7])) for name in PAPER]
     row = ours(comparisons(experiments([], converged=converged))[2].means, "random-small")
     assert [row[name] for name in ("MWIS", "RL", "Greedy", "MRC")] == ["2.00", "1.00", "4.00", "-"]
+
+
+def test_savings_outside_the_papers_range_are_said_to_be_above_or_below_it(record):
+    found = experiments(large(record, {"rl": 3, "mwis": 19}))  # 0.4 s against 2 s
+    (row,) = [row for row in claims(found).rows if "between 15% and 37%" in row.cells[0].text]
+    assert row.cells[2].text.endswith("the median saving is 80%")

@@ -18,7 +18,9 @@ def records():
 
 def test_every_built_in_solver_is_there_on_every_instance(records):
     hashes = [entry.content_hash for split in SPLIT_RECIPES for entry in find_manifest(split).entries]
-    assert {(run.solver.label, run.instance.content_hash) for run in records} == set(product(BUILTINS, hashes))
+    assert {(run.solver.label, run.instance.content_hash) for run in records} == set(
+        product(BUILTINS, hashes)
+    )
 
 
 def test_they_were_made_by_this_engine_and_these_solvers(records):
