@@ -35,8 +35,8 @@ def timed_runs(
 ) -> Iterator[tuple[Record, float, float]]:
     """Each run on one worker, the seconds since the end of the one before, and those outside the solver.
 
-    The last are all but the master and pricer: fork, conflict graph, streaming, verifying and storing. Each
-    solver's first run also waits for its warm-up, and is left out.
+    The last are all but the master and pricer: fork, conflict graph, streaming, verifying and storing. Left
+    out are each solver's first run, which waits for its warm-up, and runs that were cut off in mid-iteration.
     """
     suite.run(solvers, split, limit=limit, time_limit=20, jobs=1, out=out, quiet=True, report=False)
     records = sorted(Results(out).records(), key=lambda record: record.provenance.finished)
@@ -44,7 +44,8 @@ def timed_runs(
         ends = [datetime.fromisoformat(each.provenance.finished) for each in (before, record)]
         whole = (ends[1] - ends[0]).total_seconds()
         own = sum(record.trace.master_seconds + record.trace.pricing_seconds) or record.seconds
-        yield record, whole, whole - own
+        if record.status != "time-limit":
+            yield record, whole, whole - own
 
 
 def overhead(folder: Path) -> None:
@@ -85,7 +86,7 @@ class TimedHighs:
 
 def share(folder: Path) -> None:
     """The share of mwis's runs that is neither HiGHS nor the pricer. The engine's part is from a replay."""
-    for split, limit in ("random-large", 20), ("grid-large", 3):
+    for split, limit in ("random-large", 20), ("grid-large", 8):
         rows, results = [], Results(folder / split)
         for record, whole, added in timed_runs(["mwis"], split, limit, folder / split):
             instance, steps = results.instance(record.instance.content_hash), len(record.trace.master_seconds)
