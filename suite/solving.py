@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 
 # What the search leaves of the time limit for the work after it. Schedules grow with links and with time.
 _FRAME_SHARE = 0.2
-_WRITING_SHARE = 0.1
-_WRITING_SECONDS_PER_LINK = 5e-5
+_WRITING_SHARE = 0.15
+_WRITING_SECONDS_PER_LINK = 1e-4
 _SECONDS_AFTER_INTERRUPT = 2.0
 
 
