@@ -83,12 +83,10 @@ def _fewer(boards: Sequence[Board], one: str, other: str, metric: Metric, factor
 
 def _mostly_between(saved: Sequence[float], least: float, most: float) -> Finding:
     """The median tells a reader on which side the others lie."""
+    if not saved:
+        return NOT_RUN
     found = mostly([least <= share <= most for share in saved])
-    return (
-        Finding(found.verdict, f"{found.evidence}; the median saving is {median(saved):z.0f}%")
-        if saved
-        else found
-    )
+    return Finding(found.verdict, f"{found.evidence}; the median saving is {median(saved):z.0f}%")
 
 
 def _steadier(boards: Sequence[Board]) -> Finding:
