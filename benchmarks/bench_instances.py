@@ -1,7 +1,7 @@
 """Generating a network, and building its conflict graph."""
 
 from suite.instances import Recipe, generate
-from suite.instances.interference import conflict_graph
+from suite.instances.rules.interference import conflict_graph
 
 from .networks import FIRST_SEED, network
 

@@ -4,8 +4,8 @@ import pkgutil
 from itertools import islice
 
 from suite.solvers import iterate
-from suite.solvers.builtin import BUILTINS
 from suite.solvers.clique_cg.solver import best_solution
+from suite.solvers.plugins.builtin import BUILTINS
 from suite.solvers.pricers.greedy import Greedy
 
 from .networks import network, open_run, pricing_run, target

@@ -5,7 +5,7 @@ suite run --solvers benchmarks/foresight.py,mwis --split random-medium
 
 from suite.solvers import Pricer, State
 from suite.solvers.clique_cg.solver import best_solution
-from suite.solvers.novelty import new_set
+from suite.solvers.toolkit.novelty import new_set
 
 
 class Foresight(Pricer):

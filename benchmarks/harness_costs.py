@@ -92,7 +92,7 @@ def share(folder: Path) -> None:
             instance, steps = results.instance(record.instance.content_hash), len(record.trace.master_seconds)
             next(islice(iterate(Mwis(), instance), 3, None))  # loads the kernels
             TimedHighs.seconds = 0.0
-            with patch("suite.solvers.lp.Highs", TimedHighs):
+            with patch("suite.solvers.engine.lp.Highs", TimedHighs):
                 master = sum(step.master_seconds for step in islice(iterate(Mwis(), instance), steps))
             rows.append((master - TimedHighs.seconds, added, whole))
         engine, harness, total = map(sum, zip(*rows, strict=True))

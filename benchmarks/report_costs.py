@@ -18,7 +18,7 @@ from suite.harness.record import InstanceInfo, Provenance, Record, SolverInfo, T
 from suite.harness.store import Results
 from suite.instances import Instance, Reference, Solution, stream
 from suite.reports import write_report
-from suite.solvers.engine import Engine
+from suite.solvers.engine.loop import Engine
 
 SOLVERS = ("mwis", "guided", "smoothed", "rl", "gnn", "dqn", "graph-q", "greedy", "mrc", "random")
 SPLITS, NETWORKS = 5, 400

@@ -9,10 +9,10 @@ from statistics import geometric_mean, median
 from time import process_time
 
 from suite.instances import Instance
-from suite.instances.interference import conflict_graph
+from suite.instances.rules.interference import conflict_graph
 from suite.solvers.clique_cg.solver import best_solution
-from suite.solvers.engine import initial_sets
-from suite.solvers.master import Master
+from suite.solvers.engine.loop import initial_sets
+from suite.solvers.engine.master import Master
 from suite.solvers.pricers.mwis import Mwis
 
 from .networks import network, open_run, pricing_run, target

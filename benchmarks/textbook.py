@@ -12,9 +12,9 @@ from pyscipopt import Model, quicksum
 from scipy import sparse
 
 from suite.instances import Instance
-from suite.solvers.bitsets import clique_cover
-from suite.solvers.engine import initial_sets
-from suite.solvers.lp import GrowingLP
+from suite.solvers.engine.loop import initial_sets
+from suite.solvers.engine.lp import GrowingLP
+from suite.solvers.search.bitsets import clique_cover
 
 
 class ArcMaster:

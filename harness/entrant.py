@@ -7,9 +7,9 @@ from pathlib import Path
 from suite.harness.record import SolverInfo
 from suite.instances.errors import InputError
 from suite.solvers.base import Method, Pricer
-from suite.solvers.choices import Choice
-from suite.solvers.fingerprint import builtin_code, digest, file_digest
-from suite.solvers.parameters import label, settings
+from suite.solvers.plugins.choices import Choice
+from suite.solvers.plugins.fingerprint import builtin_code, digest, file_digest
+from suite.solvers.plugins.parameters import label, settings
 
 
 class SolverUnavailable(Exception):
@@ -66,5 +66,5 @@ def describe(choice: Choice, solver: type[Method], method: Method) -> Entrant:
 
 def extras_digest(choice: Choice, files: list[str]) -> str:
     """A hash of what one setting of a solver adds to its code: the files that it reads, and the fallback."""
-    fallback = [builtin_code(["suite.solvers.fallback"])] * choice.exact
+    fallback = [builtin_code(["suite.solvers.toolkit.fallback"])] * choice.exact
     return digest(sorted(files), fallback) if files or fallback else ""

@@ -16,7 +16,7 @@ from suite.harness.record import Record
 from suite.harness.referee import Referee
 from suite.harness.watch import Died, Watch
 from suite.instances.errors import InputError
-from suite.solvers.checker import RUNS, Fault
+from suite.solvers.plugins.checker import RUNS, Fault
 
 _GRACE = 0.05
 """Lets a point that was made just in time arrive."""

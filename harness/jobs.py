@@ -11,8 +11,8 @@ from suite.harness.record import InstanceInfo, Record, SolverInfo
 from suite.instances.errors import InputError
 from suite.instances.instance import Instance
 from suite.instances.solution import Solution
-from suite.solvers.choices import Choice
-from suite.solvers.fingerprint import digest, engine_id
+from suite.solvers.plugins.choices import Choice
+from suite.solvers.plugins.fingerprint import digest, engine_id
 
 
 @dataclass(frozen=True)

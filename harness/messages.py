@@ -117,7 +117,7 @@ def ending_of(error: BaseException, seconds: float | None = None) -> Ended:
     """What an exception in a solver's process means for its run. The traceback goes to its output."""
     hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
     resource.setrlimit(resource.RLIMIT_DATA, (hard, hard))  # Even a traceback needs memory.
-    from suite.solvers.checker import own_traceback
+    from suite.solvers.plugins.checker import own_traceback
 
     if isinstance(error, InvalidSolution):
         return Ended("invalid", str(error), seconds)

@@ -8,9 +8,9 @@ from pathlib import Path
 from suite.harness.entrant import SolverUnavailable
 from suite.harness.jobs import Job
 from suite.instances.storage import write_atomically
-from suite.solvers.fingerprint import file_digest
-from suite.solvers.parameters import Value
-from suite.solvers.plugin_files import is_installed
+from suite.solvers.plugins.files import is_installed
+from suite.solvers.plugins.fingerprint import file_digest
+from suite.solvers.plugins.parameters import Value
 
 
 def pack(jobs: Iterable[Job]) -> dict[Path, bytes]:

@@ -10,9 +10,9 @@ from suite.harness.jobs import Inspect, Job, Limits
 from suite.harness.record import InstanceInfo, Record
 from suite.harness.workers import Pool
 from suite.instances.errors import InputError
-from suite.instances.splits import Case
-from suite.solvers import registry
-from suite.solvers.choices import Choice
+from suite.instances.generation.splits import Case
+from suite.solvers.plugins import registry
+from suite.solvers.plugins.choices import Choice
 
 _Item = TypeVar("_Item")
 

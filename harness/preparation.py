@@ -12,9 +12,9 @@ from suite.harness.messages import Ended, Opened
 from suite.harness.processes import Server
 from suite.harness.watch import Died, Watch
 from suite.instances.errors import InputError
-from suite.solvers.choices import Choice
-from suite.solvers.fingerprint import builtin_code, digest, file_digest, imports
-from suite.solvers.plugin_files import with_local_imports
+from suite.solvers.plugins.choices import Choice
+from suite.solvers.plugins.files import with_local_imports
+from suite.solvers.plugins.fingerprint import builtin_code, digest, file_digest, imports
 
 _LOADING_SECONDS = 120.0
 _LOADING_MEMORY = 8 * 2**30

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from suite.harness.protocol import Protocol
 from suite.instances.solution import Reference
-from suite.solvers.builtin import Track
+from suite.solvers.plugins.builtin import Track
 
 Status = Literal["reached", "stalled", "iteration-limit", "time-limit", "memory-limit", "invalid", "crashed"]
 Parameter = bool | int | float | str | None

@@ -7,7 +7,7 @@ from suite.harness.protocol import CHECKPOINT, CLOSE, Protocol
 from suite.harness.record import Status, Trace
 from suite.instances import TOLERANCE, Instance, InvalidSolution, Reference, Solution, verify
 from suite.solvers.base import MOST_REPEATS
-from suite.solvers.builtin import Track
+from suite.solvers.plugins.builtin import Track
 
 _DIGITS = 6
 """Times are kept to the microsecond. More digits are noise, and would double the size of a record."""

@@ -13,9 +13,9 @@ from suite.harness.messages import Claim, Ended, Line, Point, Started, ending_of
 from suite.instances import TOLERANCE, Instance, InvalidSolution, Solution
 from suite.instances.verifier import valid_set
 from suite.solvers.base import Method, Pricer, Solver
-from suite.solvers.checker import reported
-from suite.solvers.engine import iterate
-from suite.solvers.fallback import ExactFallback
+from suite.solvers.engine.loop import iterate
+from suite.solvers.plugins.checker import reported
+from suite.solvers.toolkit.fallback import ExactFallback
 
 FREE_REPORTS = 1000
 """So many improvements are verified off the clock. Else a loop of reports would never run out of time."""

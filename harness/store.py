@@ -11,8 +11,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from suite.harness.record import InstanceInfo, Record, SolverInfo
-from suite.instances.documents import Interval, parsed
 from suite.instances.errors import InputError
+from suite.instances.files.documents import Interval, parsed
 from suite.instances.instance import Instance
 from suite.instances.solution import Reference, Solution
 from suite.instances.storage import load_json, reading, write_atomically
@@ -70,7 +70,7 @@ class Results:
 
     def instance(self, content_hash: str) -> Instance:
         """An instance that was run here."""
-        from suite.instances.instance_files import read_instance
+        from suite.instances.files.instance_files import read_instance
 
         if content_hash not in self._instances:
             self._instances[content_hash] = read_instance(self.folder / "instances" / f"{content_hash}.json")
@@ -78,7 +78,7 @@ class Results:
 
     def solution(self, record: Record) -> Solution | None:
         """The run's best verified solution, if it had any."""
-        from suite.instances.solution_files import solution_from_document
+        from suite.instances.files.solution_files import solution_from_document
 
         document = json.loads(self._lines(record.key)[1])
         return document and solution_from_document(document, self.instance(record.instance.content_hash))
@@ -93,8 +93,8 @@ class Results:
 
     def add(self, record: Record, instance: Instance, solution: Solution | None, output: str = "") -> None:
         """Stores a finished run, and its instance if that is new here."""
-        from suite.instances.instance_files import write_instance
-        from suite.instances.solution_files import solution_document
+        from suite.instances.files.instance_files import write_instance
+        from suite.instances.files.solution_files import solution_document
 
         if instance.content_hash not in self._instances:
             write_instance(self.folder / "instances" / f"{instance.content_hash}.json", instance)

@@ -27,9 +27,9 @@ from suite.harness.preparation import Template, prepared
 from suite.harness.processes import Server, run_and_exit, serve
 from suite.harness.template import warm_up_instance
 from suite.instances import InputError, verify
-from suite.solvers.choices import Choice
-from suite.solvers.engine import iterate
-from suite.solvers.fingerprint import engine_id, file_digest
+from suite.solvers.engine.loop import iterate
+from suite.solvers.plugins.choices import Choice
+from suite.solvers.plugins.fingerprint import engine_id, file_digest
 from suite.solvers.pricers.random import Random
 
 

@@ -21,10 +21,10 @@ from suite.harness.processes import serve
 from suite.harness.solving import solve
 from suite.instances import InputError, Instance, Recipe, generate
 from suite.solvers.base import Method, Pricer
-from suite.solvers.checker import check_solver
-from suite.solvers.choices import Choice
-from suite.solvers.plugin_files import OpenedFiles, is_installed
-from suite.solvers.sources import import_root
+from suite.solvers.plugins.checker import check_solver
+from suite.solvers.plugins.choices import Choice
+from suite.solvers.plugins.files import OpenedFiles, is_installed
+from suite.solvers.plugins.sources import import_root
 
 _WARM_ENOUGH = 1.0
 _PROPOSALS = 3

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from suite.instances import limits
 from suite.instances.arrays import Floats, Ints
 from suite.instances.errors import InputError
-from suite.instances.geometry import lengths, pairs_within
 from suite.instances.instance import Instance, NodeId
-from suite.instances.radio import Radio
 from suite.instances.routability import connecting_listed_reach, connecting_reach, range_option, routable
+from suite.instances.rules.geometry import lengths, pairs_within
+from suite.instances.rules.radio import Radio
 
 Pair = tuple[NodeId, NodeId]
 ListedLink = tuple[NodeId, NodeId, float | None]

@@ -22,4 +22,9 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
 
 def counted(count: int, noun: str) -> str:
     """`1 link`, `2 links`."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, so that a terminal shows them and does not obey."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

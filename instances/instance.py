@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from suite.instances.arrays import Floats, Ints, frozen
-from suite.instances.radio import Radio
+from suite.instances.rules.radio import Radio
 
 if TYPE_CHECKING:
-    from suite.instances.conflicts import ConflictGraph
+    from suite.instances.rules.conflicts import ConflictGraph
 
 NodeId = str | int
 
@@ -51,7 +51,7 @@ class Instance:
     @cached_property
     def conflicts(self) -> "ConflictGraph":
         """Which links cannot transmit together; built on first use."""
-        from suite.instances.interference import conflict_graph
+        from suite.instances.rules.interference import conflict_graph
 
         return conflict_graph(self.positions, self.links, self.radio.jamming_radius)
 

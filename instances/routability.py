@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
 from suite.instances.arrays import Bools, Floats, Ints
-from suite.instances.geometry import lengths
-from suite.instances.radio import Radio
+from suite.instances.rules.geometry import lengths
+from suite.instances.rules.radio import Radio
 
 
 def adjacency(links: Ints, nodes: int) -> csr_array:

@@ -11,7 +11,7 @@ from typing import TypeVar
 from suite.harness.metrics import Metric, Score, score
 from suite.harness.record import InstanceInfo, Record, SolverInfo
 from suite.harness.statistics import Estimate, estimate, paired_ratio
-from suite.instances.splits import SPLIT_RECIPES
+from suite.instances.generation.splits import SPLIT_RECIPES
 
 BASELINE = "mwis"
 PUBLISHED = "published"

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from suite.instances.errors import counted
 from suite.reports.boards import PUBLISHED, Board, grouped
-from suite.reports.tables import count
 
 Facts = list[tuple[str, str]]
 _MOST_MACHINES = 4
@@ -20,10 +20,10 @@ def facts(boards: Sequence[Board]) -> Facts:
     first, target = records[0], boards[0].runs[0].target
     protocol = first.protocol
     rescored = f" (scored again; the runs aimed at {protocol.target * 100:g}%)" * (target != protocol.target)
-    instances = count(sum(len(board.problems) for board in boards), "instance")
+    instances = counted(sum(len(board.problems) for board in boards), "instance")
     machines = []
     for machine, own in grouped(records, lambda record: record.provenance.machine).items():
-        workers = count(max(record.provenance.workers for record in own), "worker")
+        workers = counted(max(record.provenance.workers for record in own), "worker")
         machines.append(f"{short_name(machine)} ({own[0].provenance.cpu}, {workers})")
     if len(machines) > _MOST_MACHINES:
         machines[_MOST_MACHINES - 1 :] = [f"and {len(machines) - _MOST_MACHINES + 1} more"]
@@ -31,7 +31,7 @@ def facts(boards: Sequence[Board]) -> Facts:
         ("Split", ", ".join(board.first.instance.split for board in boards)),
         ("Runs", f"{len(records):,} on {instances}, {_seeds(boards)}"),
         ("Target", f"{target * 100:g}% of the reference{rescored}"),
-        ("Budget", f"{protocol.time_limit:g} s, {count(protocol.max_iterations, 'iteration')}"),
+        ("Budget", f"{protocol.time_limit:g} s, {counted(protocol.max_iterations, 'iteration')}"),
         ("Machine", "; ".join(machines)),
         ("Engine", first.engine),
     ]
@@ -41,7 +41,7 @@ def _seeds(boards: Sequence[Board]) -> str:
     """How many seeds a solver has on an instance: a range, if that varies."""
     standings = [standing for board in boards for standing in board.standings.values()]
     counts = {len({run.record.seed for run in runs}) for own in standings for runs in own.by_problem.values()}
-    return f"{min(counts)} to " * (len(counts) > 1) + count(max(counts), "seed")
+    return f"{min(counts)} to " * (len(counts) > 1) + counted(max(counts), "seed")
 
 
 def cautions(board: Board) -> list[str]:
@@ -50,7 +50,7 @@ def cautions(board: Board) -> list[str]:
     applies = {
         "These runs come from different machines, so iterations decide the rank. Times stand beside them, "
         "and compare only within one machine.": not board.timed,
-        f"The time limit cut {count(cut, 'run')} short, and how far those got depends on the machine.": (
+        f"The time limit cut {counted(cut, 'run')} short, and how far those got depends on the machine.": (
             cut and not board.timed
         ),
         "Some instances were run with different references, and so different targets. Each counts once per "
@@ -72,6 +72,6 @@ def _description(board: Board) -> tuple[str, ...]:
         f"Machine {names[0]}" if board.timed else across,
         f"target {protocol.target * 100:g}%",
         f"{protocol.time_limit:g} s",
-        count(protocol.max_iterations, "iteration"),
+        counted(protocol.max_iterations, "iteration"),
         f"engine {board.first.engine}",
     )

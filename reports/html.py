@@ -10,8 +10,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from suite.instances.errors import counted
 from suite.reports.styles import MARKERS
-from suite.reports.tables import count, number
+from suite.reports.tables import number
 
 _FOLDER = Path(__file__).parent
 
@@ -45,6 +46,6 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = _JSON
-    environment.filters.update(packed=_packed, number=number, counted=count)
+    environment.filters.update(packed=_packed, number=number, counted=counted)
     environment.globals.update(asset=_asset, markers=MARKERS)
     return environment

@@ -5,10 +5,11 @@ from itertools import groupby
 
 from suite.harness.metrics import FAILURES, ITERATIONS, TIME, Metric
 from suite.harness.statistics import instances_needed
+from suite.instances.errors import counted
 from suite.reports.boards import BASELINE, PUBLISHED, Standing
 from suite.reports.facts import short_name
 from suite.reports.ranking import Ranking
-from suite.reports.tables import MISSING, Cell, Column, Row, Table, count, estimate_cell, number
+from suite.reports.tables import MISSING, Cell, Column, Row, Table, estimate_cell, number
 
 _MOST_MACHINE_COLUMNS = 3
 Field = tuple[Column, list[Cell]]
@@ -90,7 +91,7 @@ def _times_apart(ranking: Ranking) -> list[Field]:
     times = [{machine: part.aggregate(TIME) for machine, part in own.items()} for own in parts]
     if len(ranking.board.machines) > _MOST_MACHINE_COLUMNS:
         spans = [sorted(time.value for time in own.values()) for own in times]
-        cells = [Cell(f"{number(s[0])} to {number(s[-1])}", detail=count(len(s), "machine")) for s in spans]
+        cells = [Cell(f"{number(s[0])} to {number(s[-1])}", detail=counted(len(s), "machine")) for s in spans]
         return [(Column("Time by machine", TIME.unit), cells)]
     return [
         (
@@ -127,7 +128,7 @@ def _verdict(ranking: Ranking) -> str:
         return ""
     if not any(run.reached for standing in ranked for run in standing.runs):
         return "No run reached the target."
-    first, instances = ranked[0].solver.label, count(ranking.instances, "instance")
+    first, instances = ranked[0].solver.label, counted(ranking.instances, "instance")
     if ranking.instances < (needed := instances_needed(len(ranking.standings))):
         return f"{first} is first, but these solvers cannot be told apart on fewer than {needed} instances."
     level = [e.solver.label for e in ranking.level_with(ranking.metrics[0])[ranked[0]] if e in ranking.ranks]

@@ -11,12 +11,12 @@ from pydantic import TypeAdapter
 from suite.harness.metrics import score
 from suite.harness.record import Record, Trace
 from suite.instances.errors import InputError
-from suite.instances.manifest import manifests
+from suite.instances.generation.manifest import manifests
 from suite.instances.storage import write_atomically
 from suite.reports.boards import PUBLISHED, grouped, problem, setting
 from suite.reports.drawing import Drawing
 from suite.reports.sources import Sources, edition, read_folders, relabelled
-from suite.solvers.builtin import BUILTINS
+from suite.solvers.plugins.builtin import BUILTINS
 
 FOLDER = Path(__file__).with_name("published_results")
 _SUFFIX = ".json.xz"

@@ -17,7 +17,7 @@ _MARKS = {"report.html": b'"generator" content="linksched"', "runs.csv": b"solve
 
 
 @dataclass(frozen=True)
-class Report:
+class WrittenReport:
     """What `write_report` made."""
 
     page: Path
@@ -33,7 +33,7 @@ def write_report(
     paper: bool = False,
     published: bool = True,
     drawings: int = DRAWINGS,
-) -> Report:
+) -> WrittenReport:
     """Writes `report.html` and `runs.csv` into `out`, from the folders or else the published results.
 
     `target` scores the runs again at a looser target. `paper` adds the folder `paper`, with every table as
@@ -65,4 +65,4 @@ def write_report(
         for part, (facts, tables) in enumerate(overviews(boards), start=1):
             for table in tables:
                 write_table(table, out / "paper" / f"{table.name}-{part}", facts)
-    return Report(out / "report.html", boards, sources.warnings)
+    return WrittenReport(out / "report.html", boards, sources.warnings)

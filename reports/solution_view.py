@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from suite.instances.errors import counted
 from suite.instances.instance import Instance
 from suite.instances.solution import Solution
 from suite.reports.drawing import draw
 from suite.reports.html import render
-from suite.reports.tables import Cell, Column, Row, Table, count, number_cell
+from suite.reports.tables import Cell, Column, Row, Table, number_cell
 
 
 def solution_page(
@@ -23,7 +24,7 @@ def solution_page(
     facts = [("Throughput", f"{solution.objective:.6g} Mbit/s for every demand")]
     if solution.upper_bound is not None and solution.gap is not None:
         facts.append(("Proven bound", f"{solution.upper_bound:.6g} Mbit/s (gap {solution.gap:.2%})"))
-    facts.append(("Network", ", ".join(count(len(items), noun) for noun, items in sizes.items())))
+    facts.append(("Network", ", ".join(counted(len(items), noun) for noun, items in sizes.items())))
     rows = [
         Row([Cell(instance.describe(link)), number_cell(100 * share), number_cell(instance.capacities[link])])
         for link, share in bottlenecks

@@ -80,11 +80,6 @@ def number(value: float) -> str:
     return f"{value:,.{decimals}f}"
 
 
-def count(amount: int, noun: str) -> str:
-    """Such as "1 run" or "2,000 runs"."""
-    return f"{amount:,} {noun}{'s' * (amount != 1)}"
-
-
 def number_cell(value: float | None) -> Cell:
     """A number, or a dash."""
     return MISSING if value is None else Cell(number(value), value)

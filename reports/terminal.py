@@ -9,12 +9,13 @@ from rich.text import Text
 
 from suite.harness.metrics import FAILURES
 from suite.harness.record import Record
+from suite.instances.errors import counted, printable
 from suite.reports.boards import Board, grouped, make_boards
 from suite.reports.facts import cautions, facts
 from suite.reports.leaderboard import leaderboard
 from suite.reports.published import published_rivals
 from suite.reports.ranking import rankings
-from suite.reports.tables import Table, count
+from suite.reports.tables import Table
 
 _WIDTH_OF_A_FILE = 130
 
@@ -29,8 +30,8 @@ def print_boards(boards: Sequence[Board]) -> None:
     console = _console()
     for board in boards:
         (_, split), *others = facts([board])
-        console.print(Text.assemble("\n", (_visible(split), "bold")))
-        console.print(Text(_visible(" ".join(f"{name}: {value}." for name, value in others)), "dim"))
+        console.print(Text.assemble("\n", (printable(split), "bold")))
+        console.print(Text(printable(" ".join(f"{name}: {value}." for name, value in others)), "dim"))
         for caution in cautions(board):
             console.print(Text(caution, "yellow"))
         for ranking in rankings(board):
@@ -38,7 +39,9 @@ def print_boards(boards: Sequence[Board]) -> None:
         failed = [run.record for run in board.runs if run.status in FAILURES]
         for (label, status), own in grouped(failed, lambda r: (r.solver.label, r.status)).items():
             example = f"On {own[0].instance.name}: {own[0].reason}"
-            console.print(Text(_visible(f"{label}: {status} in {count(len(own), 'run')}. {example}"), "red"))
+            console.print(
+                Text(printable(f"{label}: {status} in {counted(len(own), 'run')}. {example}"), "red")
+            )
 
 
 def print_claims(claims: Table) -> None:
@@ -59,7 +62,7 @@ def _print_table(table: Table) -> None:
             break
     console.print(Text.assemble("\n", (table.title, "bold")), shown, sep="")
     if table.note:
-        console.print(Text(_visible(table.note)))
+        console.print(Text(printable(table.note)))
 
 
 def _rich(table: Table, brevity: int) -> RichTable:
@@ -67,14 +70,14 @@ def _rich(table: Table, brevity: int) -> RichTable:
     kept = [k for k, column in enumerate(table.columns) if not (brevity and column.minor)]
     shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, brevity < 4, 0, 0))
     for column in (table.columns[k] for k in kept):
-        heading = Text("\n".join(map(_visible, column.lines + [f"({column.unit})"] * bool(column.unit))))
+        heading = Text("\n".join(map(printable, column.lines + [f"({column.unit})"] * bool(column.unit))))
         shown.add_column(heading, justify="right" if column.numeric else "left", overflow="fold")
     for row in table.rows:
         texts = []
         for k in kept:
             cell, lasts = row.cells[k], 1 if table.columns[k].numeric else 4 if row.partial else 2
             small = f" ({cell.detail})" if cell.detail and brevity <= lasts else ""
-            texts.append(Text.assemble((_visible(cell.text), "bold" * cell.best), (_visible(small), "dim")))
+            texts.append(Text.assemble((printable(cell.text), "bold" * cell.best), (printable(small), "dim")))
         shown.add_row(*texts)
     return shown
 
@@ -82,8 +85,3 @@ def _rich(table: Table, brevity: int) -> RichTable:
 def _console() -> Console:
     console = Console(highlight=False)
     return console if console.is_terminal else Console(highlight=False, width=_WIDTH_OF_A_FILE)
-
-
-def _visible(text: str) -> str:
-    # A name or a reason must not move the cursor or set colours.
-    return "".join(letter if letter.isprintable() else " " for letter in text)

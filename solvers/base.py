@@ -61,8 +61,6 @@ class Method(ABC):
     """Whether it was trained, or learns during the run."""
     solves_lp: ClassVar[bool] = False
     """Whether it solves a linear or integer program of its own."""
-    stochastic: ClassVar[bool] = True
-    """Whether the seed can change its result."""
 
     instance: Instance
     rng: np.random.Generator

@@ -10,4 +10,4 @@ from .reproduction import reproduce as reproduce
 from .scaffold import new_plugin as new_plugin
 from .solving import solve as solve
 from .solving import verify_files as verify_files
-from .training import train as train
+from .training.rounds import train as train

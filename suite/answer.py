@@ -12,7 +12,7 @@ from suite.outputs import output_files
 
 if TYPE_CHECKING:
     from suite.solvers.clique_cg.solver import PricedSolution
-    from suite.solvers.tdma import Frame
+    from suite.solvers.frames.tdma import Frame
 
 
 @dataclass(frozen=True, eq=False)

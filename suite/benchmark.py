@@ -18,8 +18,8 @@ from suite.harness.workers import Pool
 from suite.instances import Case, InputError
 from suite.progress import Display
 from suite.runner import conclude, make_runs, require_results_folder
-from suite.solvers.choices import Wish, choose
-from suite.solvers.fingerprint import engine_id
+from suite.solvers.plugins.choices import Wish, choose
+from suite.solvers.plugins.fingerprint import engine_id
 
 if TYPE_CHECKING:
     import pandas as pd

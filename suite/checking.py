@@ -7,8 +7,8 @@ from suite.harness.jobs import Check, Limits
 from suite.harness.plan import enter
 from suite.harness.protocol import Protocol
 from suite.harness.workers import Pool
-from suite.solvers.checker import RUNS, Fault
-from suite.solvers.choices import Wish, choose
+from suite.solvers.plugins.checker import RUNS, Fault
+from suite.solvers.plugins.choices import Wish, choose
 
 
 def check(solvers: Wish | Iterable[Wish], *, time_limit: float = 30.0) -> dict[str, Fault | None]:

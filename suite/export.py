@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from suite.instances import Case, InputError, Recipe, generate, load_split, write_instance
-from suite.instances.instance_files import instance_document
-from suite.instances.recipe import OFFICE_NODES
+from suite.instances.files.instance_files import instance_document
+from suite.instances.generation.recipe import OFFICE_NODES
 
 
 def export_split(name: str, out: str | Path, limit: int | None = None) -> list[Path]:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from suite.instances import InputError, Instance, Recipe, Reference, generate
 from suite.instances.errors import unknown
-from suite.instances.manifest import FOLDER, HIGHEST_START, Entry, Manifest
-from suite.instances.splits import SPLIT_RECIPES, SPLIT_SIZE
+from suite.instances.generation.manifest import FOLDER, HIGHEST_START, Entry, Manifest
+from suite.instances.generation.splits import SPLIT_RECIPES, SPLIT_SIZE
 from suite.instances.storage import write_atomically
 from suite.solvers.clique_cg.solver import best_solution
-from suite.solvers.engine import Engine
+from suite.solvers.engine.loop import Engine
 
 VERSION = 1
 _LEVEL_SIZE = 10

@@ -9,13 +9,13 @@ from suite.harness.metrics import FAILURES
 from suite.harness.protocol import Protocol
 from suite.harness.store import Results
 from suite.instances import Case, load_split
-from suite.instances.splits import SPLIT_RECIPES, find_manifest
+from suite.instances.generation.splits import SPLIT_RECIPES, find_manifest
 from suite.reports.boards import BASELINE, Board, make_boards
 from suite.reports.report import write_report
 from suite.reports.reproduction.experiments import MODELS, Experiments, complete
 from suite.reports.reproduction.page import write_reproduction
 from suite.reports.tables import Table
-from suite.solvers.builtin import PAPER
+from suite.solvers.plugins.builtin import PAPER
 
 QUICK_LIMIT = 2
 """Instances per split, and per level of a sweep, in quick mode."""

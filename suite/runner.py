@@ -14,10 +14,10 @@ from suite.harness.plan import settles
 from suite.harness.record import Record
 from suite.harness.store import Results
 from suite.harness.workers import Pool
-from suite.instances.errors import InputError
+from suite.instances.errors import InputError, printable
 from suite.instances.storage import write_atomically
 from suite.progress import Display
-from suite.solvers.fingerprint import digest, file_digest
+from suite.solvers.plugins.fingerprint import digest, file_digest
 
 _DERIVED = ("report.html", "runs.csv")
 _SHOWN_LINES = 20
@@ -138,8 +138,8 @@ def _announce(finished: Finished, display: Display, told: set[tuple[str, ...]]) 
     if record.status in FAILURES and (kind := (record.solver.label, record.status)) not in told:
         told.add(kind)
         lines = finished.output.splitlines()[-_SHOWN_LINES:]
-        printable = ("".join(filter(str.isprintable, line[:200])) for line in lines)
-        display.warn("\n    ".join([f"{who}: {record.status}. {record.reason}", *printable]))
+        shown = [printable(line[:200].expandtabs(4)) for line in lines]
+        display.warn("\n    ".join([f"{who}: {record.status}. {record.reason}", *shown]))
     if "above-bound" in record.flags:
         display.warn(f"{who}: {record.reason}")
     elif "new-best" in record.flags and (place := (record.instance.content_hash,)) not in told:

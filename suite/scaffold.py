@@ -6,29 +6,32 @@ import sys
 from pathlib import Path
 
 from suite.instances.errors import InputError
-from suite.solvers import registry
+from suite.solvers.plugins import registry
 
 _PRICER = '''\
-from suite.solvers import Pricer, State
+from suite.solvers import Pricer, State, heavy_maximal_set, new_set
 
 
 class {Class}(Pricer):
-    """Greedy, on weights with a little noise."""
+    """A local search for a heavy set."""
 
     name = "{name}"
-    noise: float = 0.1  # a parameter: --solvers {file}:noise=0.3
+    kicks: int = 50  # a parameter: --solvers {file}:kicks=200
 
     def propose(self, state: State) -> list[int]:
-        weights = state.weights * (1 + self.noise * self.rng.random(len(state.weights)))
-        return self.instance.conflicts.greedy(weights)
+        def search(scores):
+            return heavy_maximal_set(self.instance.conflicts, scores, state.weights, self.rng, self.kicks)
+
+        # A known set would leave the state as it is, so new_set shakes the scores until the set is new.
+        return new_set(search, state.weights, state, self.rng)
 '''
 
 _SOLVER = '''\
-from suite.solvers import Engine, Report, Solver
+from suite.solvers import Engine, Report, Solver, new_set
 
 
 class {Class}(Solver):
-    """Column generation with noisy greedy sets. Any method that builds a Solution will do."""
+    """Column generation with greedy sets. Any method that builds a Solution will do."""
 
     name = "{name}"
     solves_lp = True
@@ -38,8 +41,8 @@ class {Class}(Solver):
         engine = Engine(self.instance)
         for _ in range(self.rounds):
             report(engine.solution())
-            weights = engine.state.weights
-            engine.step(self.instance.conflicts.greedy(weights * self.rng.uniform(1, 1.5, len(weights))))
+            state = engine.state
+            engine.step(new_set(self.instance.conflicts.greedy, state.weights, state, self.rng))
 '''
 
 

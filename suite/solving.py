@@ -55,7 +55,7 @@ def solve(
     if not time_limit > 0:
         raise InputError(f"The time limit must be a positive number of seconds, not {time_limit}.")
     if slots is not None:
-        from suite.solvers.tdma import require_slots, tdma_frame
+        from suite.solvers.frames.tdma import require_slots, tdma_frame
 
         require_slots(slots)
     if out is not None:

@@ -9,14 +9,14 @@ import numpy as np
 from suite.instances.arrays import Ints
 from suite.instances.build import require_distinct, with_demands, without_demands
 from suite.instances.errors import InputError, counted
-from suite.instances.geometry import lengths
 from suite.instances.instance import Instance
-from suite.instances.radio import Radio
 from suite.instances.readers.demands import chosen_demands
 from suite.instances.readers.links import read_links, settled
 from suite.instances.readers.network import Imported, Network, unread_note
 from suite.instances.readers.options import NetworkOptions
 from suite.instances.readers.positions import local_positions
+from suite.instances.rules.geometry import lengths
+from suite.instances.rules.radio import Radio
 from suite.instances.storage import reading
 
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from suite.instances.documents import GraphDocument, parsed
 from suite.instances.errors import InputError
-from suite.instances.radio import Radio
+from suite.instances.files.documents import GraphDocument, parsed
 from suite.instances.readers.columns import Column
 from suite.instances.readers.links import ENDS, radio_links
 from suite.instances.readers.network import Network, unread_note
 from suite.instances.readers.records import Records, node_id
+from suite.instances.rules.radio import Radio
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from suite.instances.documents import GraphDocument, parsed
 from suite.instances.errors import counted
+from suite.instances.files.documents import GraphDocument, parsed
 from suite.instances.readers.graphs import node_link_network
 from suite.instances.readers.links import ENDS
 from suite.instances.readers.network import Network

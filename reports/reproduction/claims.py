@@ -6,7 +6,7 @@ from statistics import fmean, median
 
 from suite.harness.metrics import ITERATIONS, OBJECTIVE, TIME, Metric
 from suite.harness.statistics import paired_ratio
-from suite.instances.splits import SPLIT_RECIPES
+from suite.instances.generation.splits import SPLIT_RECIPES
 from suite.reports.boards import BASELINE, Board, grouped
 from suite.reports.comparisons import savings
 from suite.reports.reproduction import printed

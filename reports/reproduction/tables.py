@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 
 from suite.harness.metrics import Score, first_point
+from suite.instances.errors import counted
 from suite.reports.boards import BASELINE, Board, problem
 from suite.reports.facts import Facts, facts
 from suite.reports.reproduction import printed
 from suite.reports.reproduction.experiments import Experiments
-from suite.reports.tables import MISSING, Cell, Column, Row, Table, count, number
+from suite.reports.tables import MISSING, Cell, Column, Row, Table, number
 
 Measure = Callable[[Score, Board], float | None]
 _MISSES = "Means are over the runs that got there; a dash means that fewer than half did."
@@ -80,7 +81,7 @@ def _compare(
             Row([Cell(split), Cell("paper"), *(_ratio(c.value, baseline) for c in theirs)], quiet=True)
         )
         if board := boards.get(split):
-            head = [Cell(split), Cell("ours", detail=count(len(board.problems), "instance"))]
+            head = [Cell(split), Cell("ours", detail=counted(len(board.problems), "instance"))]
             cells = [_ours(board, solver, measure) for solver in printed.SOLVERS]
             means.append(Row([*head, *(mean for mean, _ in cells)]))
             ratios.append(Row([*head, *(ratio for _, ratio in cells)]))

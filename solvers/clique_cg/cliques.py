@@ -4,9 +4,9 @@ import numpy as np
 from numba import njit
 
 from suite.instances.arrays import Bools, Floats, Ints, Offsets
-from suite.instances.conflicts import ConflictGraph
-from suite.solvers.bitsets import maximal_cliques, word_rows
-from suite.solvers.ragged import Ragged
+from suite.instances.ragged import Ragged
+from suite.instances.rules.conflicts import ConflictGraph
+from suite.solvers.search.bitsets import maximal_cliques, word_rows
 
 _SEARCHES_PER_CLIQUE = 4
 

@@ -7,7 +7,7 @@ import numpy as np
 from suite.instances.instance import Instance
 from suite.instances.solution import Solution
 from suite.solvers.clique_cg.proof import Proof, prove
-from suite.solvers.master import Master, scheduled
+from suite.solvers.engine.master import Master, scheduled
 
 _SMOOTHING = (0.95, 0.8, 0.5, 0.0)
 

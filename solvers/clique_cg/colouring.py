@@ -4,8 +4,8 @@ import numpy as np
 from numba import njit
 
 from suite.instances.arrays import Floats, Ints, Offsets
-from suite.instances.conflicts import ConflictGraph
-from suite.solvers.ragged import Ragged
+from suite.instances.ragged import Ragged
+from suite.instances.rules.conflicts import ConflictGraph
 
 _LINKS_PER_STEP = 400
 

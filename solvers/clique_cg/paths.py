@@ -6,7 +6,7 @@ import numpy as np
 
 from suite.instances.arrays import Floats, Offsets
 from suite.instances.instance import Instance
-from suite.solvers.ragged import Ragged
+from suite.instances.ragged import Ragged
 from suite.solvers.routes import Routes
 
 _PATIENCE = 5

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from suite.instances.arrays import Floats
 from suite.instances.instance import Instance
 from suite.solvers.routes import Routes
-from suite.solvers.sweep import Sweep, sweep
+from suite.solvers.search.diagram_search import DiagramSearch, search_diagram
 
 
 @dataclass(frozen=True, order=True)
@@ -16,8 +16,8 @@ class Proof:
     duals: Floats = field(compare=False)
 
 
-def prove(instance: Instance, routes: Routes, prices: Floats, effort: int) -> tuple[Proof, Sweep]:
+def prove(instance: Instance, routes: Routes, prices: Floats, effort: int) -> tuple[Proof, DiagramSearch]:
     """What the prices prove, once lowered as far as the demands' distances allow."""
     duals = routes.lowered(prices, routes.packed_shortest(prices)[0])
-    found = sweep(instance.conflicts, duals * instance.capacities, effort)
+    found = search_diagram(instance.conflicts, duals * instance.capacities, effort)
     return Proof(routes.bound(duals, found.weight_bound), duals), found

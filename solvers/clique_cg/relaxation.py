@@ -8,17 +8,17 @@ import numpy as np
 
 from suite.instances.arrays import Floats
 from suite.instances.instance import Instance
+from suite.instances.ragged import Ragged
 from suite.solvers.clique_cg.balance import balance, usage_of
 from suite.solvers.clique_cg.cliques import CliqueFinder
 from suite.solvers.clique_cg.paths import Routing
 from suite.solvers.clique_cg.proof import Proof
-from suite.solvers.ragged import Ragged
 
 # A soft penalty at first spreads the prices over many cliques, so that new paths avoid them all.
 _FIRST_STIFFNESS, _LAST_STIFFNESS, _STIFFENING = 0.5, 5.0, 1.06
 _MANY_CLIQUES = 100
 _PATIENCE = 8
-_TOLL, _TRICKLE, _THRIFTY_ROUNDS = 0.04, 0.1, 20
+_TOLL, _TRICKLE = 0.04, 0.1
 
 
 class Relaxation:
@@ -38,28 +38,20 @@ class Relaxation:
         self._multipliers, self._idle = np.zeros(0), np.zeros(0, np.int64)
         self._level, self._stiffness = 0.0, _FIRST_STIFFNESS
 
-    @classmethod
-    def on_few_links(cls, instance: Instance, rng: np.random.Generator, rounds: int) -> "Relaxation":
-        """After so many plain rounds, and then some thrifty ones."""
-        relaxation = cls(instance, rng)
-        for done in range(rounds + _THRIFTY_ROUNDS):
-            relaxation.improve(thrifty=done >= rounds)
-        return relaxation
-
     @property
     def gap(self) -> float:
         """How far it seems to be from its own optimum."""
         return abs(self.value / self.proof.bound - 1) if self.rounds else np.inf
 
-    def improve(self, thrifty: bool = False) -> None:
+    def improve(self, with_tolls: bool = False) -> None:
         """One round: new cliques, a better balance of the traffic, and new paths.
 
-        A thrifty round charges a toll on links with little traffic. Some of these halve the number of
-        links in use, for about 1% of the value.
+        `with_tolls` charges for the use of links with little traffic. Twenty such rounds halve the number
+        of links in use, at a cost of about 1% of the value.
         """
         routing = self.routing
         traffic = routing.traffic()
-        tolls = thrifty * _TOLL / traffic.sum() / (traffic + _TRICKLE)
+        tolls = with_tolls * _TOLL / traffic.sum() / (traffic + _TRICKLE)
         self._renew_cliques(traffic * self._pace)
         usage, fees = (
             usage_of(*routing.paths, *self._cliques, self._pace * self.value),

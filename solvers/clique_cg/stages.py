@@ -13,7 +13,7 @@ from suite.solvers.clique_cg.closing import Closing
 from suite.solvers.clique_cg.proof import Proof, prove
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.timetable import Timetable
-from suite.solvers.sweep import EFFORT_PER_SECOND
+from suite.solvers.search.diagram_search import EFFORT_PER_SECOND
 
 Finding = Solution | Proof | None
 """None marks a moment at which to look at the clock."""

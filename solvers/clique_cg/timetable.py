@@ -9,13 +9,13 @@ import numpy as np
 
 from suite.instances.arrays import Floats, Ints
 from suite.instances.instance import Instance
+from suite.instances.ragged import Ragged
 from suite.instances.solution import Solution
 from suite.solvers.clique_cg.colouring import colouring
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.settle import settle
-from suite.solvers.diagram import Diagram
-from suite.solvers.ragged import Ragged
-from suite.solvers.search import improved, varied
+from suite.solvers.search.diagram import Diagram
+from suite.solvers.search.local import improved, varied
 
 # Chosen on the validation streams.
 _FIRST_STIFFNESS, _STIFFENING = 3.0, 1.02

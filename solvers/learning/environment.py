@@ -10,10 +10,10 @@ from gymnasium.spaces import Box, Discrete, Graph, GraphInstance
 from gymnasium.utils import RecordConstructorArgs
 
 from suite.instances.errors import InputError, InvalidSolution
+from suite.instances.generation.splits import stream
 from suite.instances.instance import Instance
-from suite.instances.splits import stream
 from suite.solvers.base import MOST_REPEATS, State
-from suite.solvers.engine import Engine
+from suite.solvers.engine.loop import Engine
 from suite.solvers.learning.features import FEATURES, LinkFeatures
 from suite.solvers.learning.spaces import LinkScores, LinkSets
 

@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 
 from suite.instances.arrays import Floats
 from suite.instances.instance import Instance
+from suite.instances.ragged import Ragged
 from suite.solvers.base import State
+from suite.solvers.engine.master import scheduled
 from suite.solvers.learning.detours import Detours
-from suite.solvers.master import scheduled
-from suite.solvers.ragged import Ragged
-from suite.solvers.trends import Trends
+from suite.solvers.toolkit.trends import Trends
 
 Matrix = NDArray[np.float32]
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box, Discrete, Sequence
 
-from suite.instances.conflicts import ConflictGraph
 from suite.instances.limits import MOST_LINKS
+from suite.instances.rules.conflicts import ConflictGraph
 
 
 class LinkSets(Sequence):

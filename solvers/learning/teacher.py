@@ -6,7 +6,7 @@ import numpy as np
 
 from suite.instances.arrays import Floats
 from suite.instances.instance import Instance
-from suite.solvers.clique_cg.relaxation import Relaxation
+from suite.solvers.clique_cg.routing_guide import clique_routing
 
 _ROUNDS = 40
 _ENOUGH = 0.92
@@ -26,7 +26,6 @@ class Hindsight:
     @classmethod
     def of(cls, instance: Instance, rng: np.random.Generator) -> "Hindsight":
         """About 15 ms at 50 nodes."""
-        relaxation = Relaxation.on_few_links(instance, rng, _ROUNDS)
-        prices = relaxation.proof.duals * instance.capacities
-        loads = relaxation.routing.traffic() / instance.capacities
-        return cls(prices / prices.max(), loads / loads.max(), _ENOUGH * relaxation.value)
+        routing = clique_routing(instance, rng, _ROUNDS)
+        prices, loads = routing.weights, routing.loads
+        return cls(prices / prices.max(), loads / loads.max(), _ENOUGH * routing.value)

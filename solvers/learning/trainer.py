@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     import torch
 
 TRAINERS = {
-    "rl": "suite.solvers.learning.rl_training:RlTrainer",
-    "gnn": "suite.solvers.learning.gnn_training:GnnTrainer",
-    "q-table": "suite.solvers.q_learning.table_training:QTableTrainer",
-    "dqn": "suite.solvers.q_learning.dqn_training:DqnTrainer",
-    "graph-q": "suite.solvers.q_learning.graph_training:GraphQTrainer",
+    "rl": "suite.solvers.pricers.rl.training:RlTrainer",
+    "gnn": "suite.solvers.pricers.gnn.training:GnnTrainer",
+    "q-table": "suite.solvers.pricers.q_learning.q_table.training:QTableTrainer",
+    "dqn": "suite.solvers.pricers.q_learning.dqn.training:DqnTrainer",
+    "graph-q": "suite.solvers.pricers.q_learning.graph_q.training:GraphQTrainer",
 }
 """Where each solver's trainer is, as `module:Class`."""
 

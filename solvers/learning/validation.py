@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from suite.instances.generation.manifest import HIGHEST_START
 from suite.instances.instance import Instance
-from suite.instances.manifest import HIGHEST_START
 from suite.solvers.base import Pricer
 from suite.solvers.clique_cg.solver import best_solution
-from suite.solvers.engine import Engine, iterate
+from suite.solvers.engine.loop import Engine, iterate
 
 _TARGET, _GAP = 0.9, 0.01
 BUDGET = 150

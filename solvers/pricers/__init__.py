@@ -1,1 +1,1 @@
-"""The built-in pricers, one to a file."""
+"""The built-in pricers. They import only what the API reference offers to a plugin."""

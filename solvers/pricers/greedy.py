@@ -1,7 +1,6 @@
 """The paper's Greedy."""
 
-from suite.solvers.base import Pricer, State
-from suite.solvers.novelty import new_set
+from suite.solvers import Pricer, State, new_set
 
 
 class Greedy(Pricer):

@@ -1,11 +1,7 @@
 """Pricing that knows where the traffic will end up."""
 
-from suite.instances.arrays import Floats
-from suite.solvers.base import Pricer, State
-from suite.solvers.clique_cg.relaxation import Relaxation
-from suite.solvers.novelty import first_improving
-from suite.solvers.search import heavy_set
-from suite.solvers.trends import Trends
+from suite.instances import Floats
+from suite.solvers import Pricer, State, Trends, clique_routing, first_improving, heavy_maximal_set
 
 # Chosen on the validation streams.
 _ROUNDS = 50
@@ -24,13 +20,12 @@ class Guided(Pricer):
     solves_lp = True
 
     def setup(self) -> None:
-        routing = Relaxation.on_few_links(self.instance, self.rng, _ROUNDS).routing
-        self._loads, self._trends = routing.traffic() / self.instance.capacities, Trends(self.instance)
+        self._loads = clique_routing(self.instance, self.rng, _ROUNDS).loads
+        self._trends = Trends(self.instance)
 
     def propose(self, state: State) -> list[int]:
         def filled(scores: Floats) -> list[int]:
-            conflicts = self.instance.conflicts
-            return conflicts.fill(heavy_set(conflicts, scores, self.rng, kicks=200), state.weights)
+            return heavy_maximal_set(self.instance.conflicts, scores, state.weights, self.rng, kicks=200)
 
         trends = self._trends.update(state)
         scores = self._loads**_LOAD_POWER / (1 + trends.uses) ** _WEAR

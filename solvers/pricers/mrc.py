@@ -1,9 +1,7 @@
 """The paper's maximum residual capacity."""
 
-from suite.instances.arrays import Floats
-from suite.solvers.base import Pricer, State
-from suite.solvers.novelty import new_set
-from suite.solvers.search import heavy_set
+from suite.instances import Floats
+from suite.solvers import Pricer, State, heavy_maximal_set, new_set
 
 _BOTTLENECK = 0.25
 _FILLER = 1e-3
@@ -25,5 +23,4 @@ class Mrc(Pricer):
         return new_set(self._most, residual * counts, state, self.rng)
 
     def _most(self, residual: Floats) -> list[int]:
-        conflicts = self.instance.conflicts
-        return conflicts.fill(heavy_set(conflicts, residual, self.rng, kicks=200), residual)
+        return heavy_maximal_set(self.instance.conflicts, residual, residual, self.rng, kicks=200)

@@ -1,7 +1,6 @@
 """The paper's MWIS: textbook column generation."""
 
-from suite.solvers.base import Pricer, Proposal, State
-from suite.solvers.exact import heaviest_set
+from suite.solvers import Pricer, Proposal, State, heaviest_set_by_scip
 
 
 class Mwis(Pricer):
@@ -9,8 +8,7 @@ class Mwis(Pricer):
 
     name = "mwis"
     solves_lp = True
-    stochastic = False
 
     def propose(self, state: State) -> Proposal:
-        links, weight_bound = heaviest_set(self.instance.conflicts, state.weights)
+        links, weight_bound = heaviest_set_by_scip(self.instance.conflicts, state.weights)
         return Proposal(self.instance.conflicts.fill(links, state.weights), weight_bound)

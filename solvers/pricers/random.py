@@ -1,6 +1,6 @@
 """The paper's Random."""
 
-from suite.solvers.base import Pricer, State
+from suite.solvers import Pricer, State
 
 
 class Random(Pricer):

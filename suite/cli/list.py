@@ -24,7 +24,7 @@ def list_(
 
 
 def _solvers() -> None:
-    from suite.solvers.registry import list_solvers
+    from suite.solvers.plugins.registry import list_solvers
 
     solvers = list_solvers()
     _print([("Solver", "Track", ""), *((row.name, row.track or "-", row.summary) for row in solvers)])
@@ -34,7 +34,7 @@ def _solvers() -> None:
 
 
 def _splits() -> None:
-    from suite.instances.manifest import manifests
+    from suite.instances.generation.manifest import manifests
 
     rows = [(split.label, str(len(split.entries)), split.summary) for split in manifests()]
     _print([("Split", "Instances", ""), *rows])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, echo
 from typer.core import TyperCommand
 
-from suite.instances.errors import counted
+from suite.instances.errors import counted, printable
 from suite.instances.readers.options import NetworkOptions
 
 if TYPE_CHECKING:
@@ -120,4 +120,4 @@ def describe(instance: "Instance", notes: Iterable[str]) -> None:
 
 def say(line: str) -> None:
     """Prints a line; control characters from a user's file are shown, not obeyed."""
-    echo("".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line))
+    echo(printable(line))

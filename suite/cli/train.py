@@ -25,7 +25,7 @@ def train(
     device: Annotated[str | None, Option(metavar="NAME", help="[default: cuda if present, or cpu]")] = None,
 ) -> None:
     """Train a learned pricer. After an interruption, the same command carries on."""
-    from suite.training import train as trained
+    from suite.training.rounds import train as trained
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a batch system ends a job
     try:

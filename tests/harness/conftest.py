@@ -4,7 +4,7 @@ from suite.harness.jobs import Limits
 from suite.harness.plan import enter, jobs_for
 from suite.harness.protocol import Protocol
 from suite.harness.workers import Pool
-from suite.solvers.choices import choose
+from suite.solvers.plugins.choices import choose
 
 
 @pytest.fixture(scope="module")

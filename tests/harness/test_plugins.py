@@ -7,7 +7,7 @@ from suite.harness.jobs import Limits
 from suite.harness.plan import enter, jobs_for, shard_of
 from suite.instances import InputError
 from suite.solvers import Pricer
-from suite.solvers.choices import choose
+from suite.solvers.plugins.choices import choose
 
 
 def test_two_plugins_each_import_their_own_utils(runs_of, write_plugin, tmp_path):

@@ -5,7 +5,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from suite.instances import InputError, Radio, build_instance, interference, limits
+from suite.instances import InputError, Radio, build_instance, limits
+from suite.instances.rules import interference
 
 LINE = {"name": "line", "nodes": "abc", "positions": [(0, 0), (25, 0), (50, 0)], "demands": [("a", "c")]}
 

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from suite.instances import InputError, Recipe, generate, load_split, manifests, splits, stream, to_networkx
-from suite.instances.layouts import OFFICE_ROOMS
-from suite.instances.manifest import Entry, Manifest
+from suite.instances import InputError, Recipe, generate, load_split, manifests, stream, to_networkx
+from suite.instances.generation import splits
+from suite.instances.generation.layouts import OFFICE_ROOMS
+from suite.instances.generation.manifest import Entry, Manifest
+from suite.instances.generation.splits import SPLIT_RECIPES
 from suite.instances.solution import Reference
-from suite.instances.splits import SPLIT_RECIPES
 
 
 @pytest.mark.parametrize("split", SPLIT_RECIPES)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from suite.instances import InputError, NetworkOptions, from_networkx, load_network
-from suite.instances.instance_files import instance_document
+from suite.instances.files.instance_files import instance_document
 
 ACROSS = NetworkOptions(demands=[("1", "3")])
 

@@ -9,7 +9,7 @@ from suite.harness.record import InstanceInfo, Provenance, Record, SolverInfo, T
 from suite.harness.store import Results
 from suite.instances import Reference, build_instance
 from suite.reports import published
-from suite.solvers.engine import Engine
+from suite.solvers.engine.loop import Engine
 
 
 def _chain(number, nodes=("a", "b", "c", "d")):

@@ -5,7 +5,7 @@ import pytest
 
 from suite.instances import Recipe, build_instance, generate
 from suite.reports import solution_page, write_report
-from suite.solvers.engine import Engine
+from suite.solvers.engine.loop import Engine
 
 NAMES = ["<script>", "</script>", "=1+1", "a_b&c%", '"><img src=x onerror=alert(1)>', "__proto__"]
 SOLVERS = ".current [data-name=pricing] tbody tr:not([hidden])"

@@ -6,8 +6,8 @@ from suite.reports.comparisons import profile, sweep, time_saved, time_split
 from suite.reports.curves import convergence, single_runs
 from suite.reports.drawing import draw
 from suite.reports.styles import styles
-from suite.solvers.builtin import BUILTINS
-from suite.solvers.engine import Engine
+from suite.solvers.engine.loop import Engine
+from suite.solvers.plugins.builtin import BUILTINS
 
 
 def board(records):

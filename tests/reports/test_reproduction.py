@@ -6,7 +6,7 @@ from suite.reports.reproduction.experiments import MODELS, Experiments, complete
 from suite.reports.reproduction.page import figures
 from suite.reports.reproduction.tables import comparisons
 from suite.reports.reproduction.verdicts import Finding, at_least
-from suite.solvers.builtin import PAPER
+from suite.solvers.plugins.builtin import PAPER
 
 
 def experiments(records, solvers=PAPER, converged=()):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from suite.instances import ConflictGraph, InputError
-from suite.solvers.parameters import settings
-from suite.solvers.pricers.ant_q import AntQ
-from suite.solvers.q_learning.ants import colony_set
+from suite.solvers.plugins.parameters import settings
+from suite.solvers.pricers.q_learning.ant_q.ants import colony_set
+from suite.solvers.pricers.q_learning.ant_q.pricer import AntQ
 
 # Link 1 conflicts with 0 and 2. Greedy takes it, for 3; the other two weigh 4.
 PATH, WEIGHTS = ConflictGraph.from_pairs(3, [(0, 1), (1, 2)]), np.array([2.0, 3.0, 2.0])

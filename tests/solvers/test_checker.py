@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from suite.solvers import Engine, Pricer, Proposal, Solver, check_solver
-from suite.solvers.checker import HARMLESS, REPEATABLE, RUNS, VALID
+from suite.solvers.plugins.checker import HARMLESS, REPEATABLE, RUNS, VALID
 
 CALLS = itertools.count()
 

@@ -11,8 +11,8 @@ from suite.instances import InputError, Recipe, build_instance, generate, verify
 from suite.solvers.clique_cg.colouring import colouring
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.solver import CliqueCg, best_solution
-from suite.solvers.exact import heaviest_set
 from suite.solvers.routes import Routes
+from suite.solvers.search.scip import heaviest_set_by_scip
 
 
 def ring(size):
@@ -59,7 +59,7 @@ def test_the_relaxation_reaches_the_lp_over_every_clique(enumerated, oracle):
 def test_scip_confirms_the_bound_from_the_returned_prices(recipe):
     instance = generate(recipe, 1)
     best = best_solution(instance, gap=0.003)
-    weight = heaviest_set(instance.conflicts, best.duals * instance.capacities)[1]
+    weight = heaviest_set_by_scip(instance.conflicts, best.duals * instance.capacities)[1]
     assert (
         best.objective
         <= Routes(instance).bound(best.duals, weight) * (1 + 1e-9)

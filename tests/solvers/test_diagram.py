@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from suite.instances import ConflictGraph
 from suite.solvers import ordering
-from suite.solvers.bitsets import decisions
-from suite.solvers.diagram import Diagram
-from suite.solvers.sweep import sweep
+from suite.solvers.search.bitsets import decisions
+from suite.solvers.search.diagram import Diagram
+from suite.solvers.search.diagram_search import search_diagram
 
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 seeds = st.integers(0, 10**6)
@@ -54,7 +54,7 @@ def test_it_is_exact_along_a_line_of_many_words(size, longest, seed):
     assert (links[1:] > ends[links[:-1]]).all()
 
     names = rng.permutation(size)
-    found = sweep(ConflictGraph.from_pairs(size, names[pairs]), weights[np.argsort(names)], 10**9)
+    found = search_diagram(ConflictGraph.from_pairs(size, names[pairs]), weights[np.argsort(names)], 10**9)
     assert found.weight_bound == best[0]
 
 
@@ -87,6 +87,6 @@ def test_the_order_runs_along_a_shuffled_strip(monkeypatch, small_sample):
     monkeypatch.setattr(ordering, "_SMALL_SAMPLE", small_sample)
     places = np.random.default_rng(0).random((400, 2)) * [20, 2]
     graph = nx.random_geometric_graph(400, 1, pos=dict(enumerate(places)))
-    order = ordering.sweep_order(conflicts_of(graph))
+    order = ordering.decision_order(conflicts_of(graph))
     assert sorted(order) == list(range(400))
     assert abs(np.corrcoef(places[order, 0], range(400))[0, 1]) > 0.98

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from suite.instances import InvalidSolution, Recipe, build_instance, generate, verify
-from suite.solvers import Engine, Proposal, iterate, lp
-from suite.solvers.engine import initial_sets
-from suite.solvers.master import Master
+from suite.solvers import Engine, Proposal, iterate
+from suite.solvers.engine import lp
+from suite.solvers.engine.loop import initial_sets
+from suite.solvers.engine.master import Master
 from suite.solvers.pricers.greedy import Greedy
 from suite.solvers.pricers.mwis import Mwis
 from suite.solvers.pricers.random import Random

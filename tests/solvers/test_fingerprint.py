@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from suite.solvers import fingerprint
+from suite.solvers.plugins import fingerprint
 
 MODULE = '''
 """Says what."""
@@ -74,7 +74,7 @@ def test_a_notebook_class_keeps_its_hash_between_sessions_until_what_it_uses_cha
     cell = """
 import numpy as np
 from suite.solvers import Pricer
-from suite.solvers.choices import choose
+from suite.solvers.plugins.choices import choose
 TABLE = {"names": {"a", "b", "c"}, "array": np.arange(3)}
 def helper(x): return [helper(y) * TABLE["array"] for y in x]
 class Mine(Pricer):

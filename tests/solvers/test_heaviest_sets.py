@@ -8,16 +8,16 @@ from hypothesis import strategies as st
 
 from suite.instances import ConflictGraph
 from suite.instances.arrays import packed
-from suite.solvers.bitsets import clique_cover, maximal_cliques, word_rows
-from suite.solvers.exact import heaviest_set
-from suite.solvers.search import heavy_set
-from suite.solvers.sweep import sweep
+from suite.solvers.search.bitsets import clique_cover, maximal_cliques, word_rows
+from suite.solvers.search.diagram_search import search_diagram
+from suite.solvers.search.local import heavy_set
+from suite.solvers.search.scip import heaviest_set_by_scip
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 
 
-def swept_set(conflicts, weights, effort=10**9):
-    found = sweep(conflicts, weights, effort)
+def diagram_set(conflicts, weights, effort=10**9):
+    found = search_diagram(conflicts, weights, effort)
     return found.links, found.weight_bound
 
 
@@ -36,7 +36,7 @@ graphs = st.builds(drawn, st.integers(1, 22), st.floats(0, 1), st.integers(0, 10
 wide_graphs = st.builds(drawn, st.integers(60, 140), st.floats(0.6, 0.9), st.integers(0, 10**6))
 
 
-@pytest.mark.parametrize("exact", [heaviest_set, swept_set], ids=["scip", "sweep"])
+@pytest.mark.parametrize("exact", [heaviest_set_by_scip, diagram_set], ids=["scip", "diagram"])
 @quick
 @given(graphs, st.sampled_from([2, 5, 1000]), st.sampled_from([1, 1e-9, 1e9]))
 def test_the_exact_searches_agree_with_networkx_at_any_scale(exact, problem, levels, scale):
@@ -50,17 +50,20 @@ def test_the_exact_searches_agree_with_networkx_at_any_scale(exact, problem, lev
 
 @settings(quick, max_examples=8)
 @given(wide_graphs)
-def test_the_sweep_is_exact_on_graphs_of_several_words(problem):
+def test_the_diagram_is_exact_on_graphs_of_several_words(problem):
     graph, conflicts, rng = problem
     weights = rng.integers(1, 50, size=len(graph))
-    links, bound = swept_set(conflicts, weights.astype(float))
+    links, bound = diagram_set(conflicts, weights.astype(float))
     assert weights[links].sum() == bound == by_networkx(graph, weights)
 
 
 def test_a_search_that_is_cut_short_claims_no_bound_below_the_optimum():
     graph, conflicts, rng = drawn(60, 0.3, 1)
     weights = rng.integers(1, 50, size=len(graph))
-    for links, bound in heaviest_set(conflicts, weights * 1.0, 0), swept_set(conflicts, weights * 1.0, 7000):
+    for links, bound in (
+        heaviest_set_by_scip(conflicts, weights * 1.0, 0),
+        diagram_set(conflicts, weights * 1.0, 7000),
+    ):
         assert not graph.subgraph(links).edges
         assert bound > by_networkx(graph, weights)
 

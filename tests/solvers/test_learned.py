@@ -9,11 +9,11 @@ from safetensors.numpy import load_file, save_file
 
 from suite.instances import InputError, Recipe, build_instance, generate, manifests, stream, verify
 from suite.solvers import check_solver, iterate
+from suite.solvers.engine.lp import GrowingLP
 from suite.solvers.learning.models import SHIPPED, read_origin, write_model
 from suite.solvers.learning.validation import goals, mean_iterations
-from suite.solvers.lp import GrowingLP
-from suite.solvers.pricers.gnn import Gnn
-from suite.solvers.pricers.rl import Rl
+from suite.solvers.pricers.gnn.pricer import Gnn
+from suite.solvers.pricers.rl.pricer import Rl
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "model-format-1.safetensors"
 SETTINGS = [
@@ -104,8 +104,8 @@ def test_wrong_models_are_refused_with_the_cause(tmp_path):
 def test_describing_a_learned_pricer_does_not_import_torch():
     code = """
 import sys
-from suite.solvers.pricers.gnn import Gnn
-from suite.solvers.pricers.rl import Rl
+from suite.solvers.pricers.gnn.pricer import Gnn
+from suite.solvers.pricers.rl.pricer import Rl
 assert Gnn().trained_on() and Rl().trained_on() and "torch" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -7,14 +7,14 @@ import torch
 
 from suite.instances import ConflictGraph, Recipe, generate
 from suite.solvers import iterate
-from suite.solvers.engine import initial_sets
-from suite.solvers.learning.blackbox import search
+from suite.solvers.engine.loop import initial_sets
 from suite.solvers.learning.features import LinkFeatures
 from suite.solvers.learning.layers import GraphNetwork, LinkGraph
-from suite.solvers.learning.rl_episodes import curriculum
-from suite.solvers.learning.rl_features import PRIMAL_INPUTS, link_vectors
-from suite.solvers.learning.rl_network import Policy
 from suite.solvers.pricers.greedy import Greedy
+from suite.solvers.pricers.rl.blackbox import search
+from suite.solvers.pricers.rl.episodes import curriculum
+from suite.solvers.pricers.rl.features import PRIMAL_INPUTS, link_vectors
+from suite.solvers.pricers.rl.network import Policy
 
 ONE, OTHER = (generate(Recipe("random", nodes), 2) for nodes in (25, 14))
 

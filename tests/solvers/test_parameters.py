@@ -8,8 +8,8 @@ from safetensors.numpy import save_file
 
 from suite.instances import InputError
 from suite.solvers import Pricer
-from suite.solvers.choices import choose
-from suite.solvers.parameters import label, parameter_types, settings
+from suite.solvers.plugins.choices import choose
+from suite.solvers.plugins.parameters import label, parameter_types, settings
 
 
 class Tunable(Pricer):

@@ -6,13 +6,13 @@ import pytest
 from suite.instances import Recipe, generate
 from suite.solvers import iterate
 from suite.solvers.clique_cg.solver import best_solution
-from suite.solvers.exact import heaviest_set
 from suite.solvers.pricers.greedy import Greedy
 from suite.solvers.pricers.guided import Guided
 from suite.solvers.pricers.mrc import Mrc
 from suite.solvers.pricers.mwis import Mwis
 from suite.solvers.pricers.random import Random
 from suite.solvers.pricers.smoothed import Smoothed
+from suite.solvers.search.scip import heaviest_set_by_scip
 
 
 @pytest.fixture(scope="module")
@@ -62,12 +62,12 @@ def test_guidance_saves_more_iterations_than_smoothing(grids):
     assert needed(Guided) < needed(Smoothed) < needed(Mwis)
 
 
-@pytest.mark.parametrize("effort", [10**9, 0], ids=["by the sweep", "by SCIP"])
+@pytest.mark.parametrize("effort", [10**9, 0], ids=["by the diagram", "by SCIP"])
 def test_smoothed_proposes_a_heaviest_set_at_the_prices_that_it_names(monkeypatch, grids, effort):
-    monkeypatch.setattr("suite.solvers.pricers.smoothed._MOST_EFFORT", effort)
+    monkeypatch.setattr("suite.solvers.search.exact._MOST_EFFORT", effort)
     instance, pricer = grids[0][0], Smoothed()
     for step in islice(iterate(pricer, instance), 8):
         proposal = pricer.propose(step.state)
         weights = proposal.duals * instance.capacities
-        heaviest = heaviest_set(instance.conflicts, weights)[1]
+        heaviest = heaviest_set_by_scip(instance.conflicts, weights)[1]
         assert (weights[proposal.links].sum(), proposal.weight_bound) == pytest.approx((heaviest, heaviest))

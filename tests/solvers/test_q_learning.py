@@ -7,15 +7,15 @@ import torch
 from suite.instances import Radio, build_instance
 from suite.solvers.learning.features import FEATURES
 from suite.solvers.learning.layers import LinkGraph
-from suite.solvers.pricers.graph_q import log_penalties
-from suite.solvers.q_learning.dqn_training import DqnTrainer
-from suite.solvers.q_learning.episodes import rule_episode, tasks
-from suite.solvers.q_learning.exploration import epsilon_at, epsilon_greedy
-from suite.solvers.q_learning.graph_training import GraphQTrainer, View
-from suite.solvers.q_learning.replay import Replay, Transition
-from suite.solvers.q_learning.rules import RULES
-from suite.solvers.q_learning.situation import SIGNS
-from suite.solvers.q_learning.table_training import QTableTrainer
+from suite.solvers.pricers.q_learning.dqn.training import DqnTrainer
+from suite.solvers.pricers.q_learning.episodes import rule_episode, tasks
+from suite.solvers.pricers.q_learning.exploration import epsilon_at, epsilon_greedy
+from suite.solvers.pricers.q_learning.graph_q.pricer import log_penalties
+from suite.solvers.pricers.q_learning.graph_q.training import GraphQTrainer, View
+from suite.solvers.pricers.q_learning.q_table.training import QTableTrainer
+from suite.solvers.pricers.q_learning.replay import Replay, Transition
+from suite.solvers.pricers.q_learning.rules import RULES
+from suite.solvers.pricers.q_learning.situation import SIGNS
 
 # In LOW, action 0 takes 1 and ends, action 1 moves to HIGH, and the rest cost 1 and stay.
 # In HIGH, action 2 takes 4 and ends, and the rest move back. The discount is a half.

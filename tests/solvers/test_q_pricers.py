@@ -9,15 +9,15 @@ import pytest
 
 from suite.instances import stream
 from suite.solvers import Engine, iterate
-from suite.solvers.checker import check_solver
 from suite.solvers.learning.validation import goals, mean_iterations
-from suite.solvers.parameters import parameter_types
-from suite.solvers.pricers.ant_q import AntQ
-from suite.solvers.pricers.dqn import Dqn
-from suite.solvers.pricers.graph_q import GraphQ
+from suite.solvers.plugins.checker import check_solver
+from suite.solvers.plugins.parameters import parameter_types
 from suite.solvers.pricers.greedy import Greedy
-from suite.solvers.pricers.q_table import QTable
-from suite.solvers.q_learning.rules import RULES, Rule, improving_set
+from suite.solvers.pricers.q_learning.ant_q.pricer import AntQ
+from suite.solvers.pricers.q_learning.dqn.pricer import Dqn
+from suite.solvers.pricers.q_learning.graph_q.pricer import GraphQ
+from suite.solvers.pricers.q_learning.q_table.pricer import QTable
+from suite.solvers.pricers.q_learning.rules import RULES, Rule, improving_set
 
 
 def loaded(kind, **settings):

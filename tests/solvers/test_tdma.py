@@ -6,8 +6,8 @@ import pytest
 
 from suite.instances import InputError, Recipe, Solution, build_instance, generate, verify
 from suite.solvers.clique_cg.solver import best_solution
-from suite.solvers.rerouting import reroute
-from suite.solvers.tdma import tdma_frame
+from suite.solvers.frames.rerouting import reroute
+from suite.solvers.frames.tdma import tdma_frame
 
 
 def max_flow(instance, airtime):

@@ -1,8 +1,8 @@
 import pytest
 
 from suite.instances import load_split, manifests
-from suite.instances.manifest import HIGHEST_START
-from suite.instances.splits import find_manifest
+from suite.instances.generation.manifest import HIGHEST_START
+from suite.instances.generation.splits import find_manifest
 from suite.manifests import PLANS, build_manifest, proven_gap
 from suite.solvers import Engine
 

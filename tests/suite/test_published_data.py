@@ -5,10 +5,10 @@ from itertools import product
 import pytest
 
 import suite
-from suite.instances.splits import SPLIT_RECIPES, find_manifest
+from suite.instances.generation.splits import SPLIT_RECIPES, find_manifest
 from suite.reports.published import read_published
-from suite.solvers.builtin import BUILTINS
-from suite.solvers.fingerprint import builtin_code, engine_id
+from suite.solvers.plugins.builtin import BUILTINS
+from suite.solvers.plugins.fingerprint import builtin_code, engine_id
 
 
 @pytest.fixture(scope="module")

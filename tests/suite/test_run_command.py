@@ -12,7 +12,7 @@ import pytest
 import suite
 from suite.harness import Results
 from suite.instances import InputError
-from suite.solvers.builtin import BUILTINS
+from suite.solvers.plugins.builtin import BUILTINS
 
 SUITE = [sys.executable, "-m", "suite"]
 DOCS = Path(__file__).parents[2] / "docs"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from suite.solvers.builtin import BUILTINS
+from suite.solvers.plugins.builtin import BUILTINS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -9,8 +9,8 @@ import suite
 from suite.cli import app
 from suite.instances import InputError
 from suite.solvers.learning.models import read_origin
-from suite.training_data import Lessons
-from suite.training_state import Training
+from suite.training.data import Lessons
+from suite.training.state import Training
 
 BRIEF = ":episodes=2:updates=3"
 
@@ -23,7 +23,7 @@ def same(one, other):
 @pytest.fixture
 def last_round_wins(monkeypatch):
     scores = iter(range(1000, 0, -1))
-    monkeypatch.setattr("suite.training_state.mean_iterations", lambda *_: float(next(scores)))
+    monkeypatch.setattr("suite.training.state.mean_iterations", lambda *_: float(next(scores)))
 
 
 @pytest.mark.usefixtures("last_round_wins")
@@ -45,7 +45,7 @@ def test_an_interrupted_training_ends_as_if_it_had_not_been(solver, tmp_path, mo
 
     whole, other_seed = train("whole"), train("other", seed=2)
     monkeypatch.setattr(Training, "advance", interrupted_once)
-    monkeypatch.setattr("suite.training_state._WORK_PER_SAVE", 0)
+    monkeypatch.setattr("suite.training.state._WORK_PER_SAVE", 0)
     with pytest.raises(KeyboardInterrupt):
         train("resumed")
     with pytest.raises(InputError, match="another training"):
@@ -65,7 +65,7 @@ def test_the_round_that_validates_best_is_kept(tmp_path, monkeypatch):
         seen.append(pricer.network.mlp6[0].weight.clone().numpy())
         return [9.0, 4.0, 7.0][len(seen) - 1]
 
-    monkeypatch.setattr("suite.training_state.mean_iterations", score)
+    monkeypatch.setattr("suite.training.state.mean_iterations", score)
     model = suite.train("rl" + BRIEF, "random-20", rounds=2, validation=1, out=tmp_path / "m.safetensors")
     kept = load_file(model.path)["mlp6.0.weight"]
     assert model.origin.chosen_round == 1

@@ -1,0 +1,87 @@
+"""Instances to and from networkx and its node-link JSON."""
+
+import json
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from suite.instances.errors import InputError
+from suite.instances.files.documents import GraphDocument, parsed
+from suite.instances.instance import Instance
+from suite.instances.limits import require_small_file
+from suite.instances.readers.assembly import assemble
+from suite.instances.readers.graphs import node_link_network
+from suite.instances.readers.load import load_network
+from suite.instances.readers.options import NetworkOptions
+from suite.instances.solution import TOLERANCE, Reference
+from suite.instances.storage import load_json, reading, write_atomically
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+def read_instance(path: str | Path) -> Instance:
+    """The instance in a file. Its reference is no part of it: see `read_reference`."""
+    with reading(path):
+        require_small_file(Path(path))
+        return instance_from_document(load_json(path), Path(path).stem)
+
+
+def read_reference(path: str | Path) -> Reference | None:
+    """The reference that an instance file carries, if any."""
+    with reading(path):
+        found = parsed(GraphDocument, load_json(path)).graph.reference
+        if found and found.objective > found.upper_bound * (1 + TOLERANCE):
+            raise InputError("The reference's objective is above its upper bound.")
+    return None if found is None else Reference(found.objective, found.upper_bound)
+
+
+def write_instance(path: str | Path, instance: Instance, reference: Reference | None = None) -> None:
+    """Writes an instance file."""
+    write_atomically(path, json.dumps(instance_document(instance, reference)) + "\n")
+
+
+def instance_from_document(data: Any, default_name: str = "network") -> Instance:
+    """The instance that decoded node-link JSON describes."""
+    return assemble(node_link_network(data, default_name), NetworkOptions(), strict=True).instance
+
+
+def instance_document(instance: Instance, reference: Reference | None = None) -> dict[str, Any]:
+    """An instance as node-link JSON. Links are written only if they were listed in the first place."""
+    ids = instance.nodes
+    header = {
+        "format": 1,
+        "name": instance.name,
+        "radio": asdict(instance.radio),
+        "demands": [{"source": ids[source], "target": ids[target]} for source, target in instance.demands],
+    }
+    rates = [] if instance.listed_rates is None else instance.listed_rates.tolist()
+    return {
+        "directed": True,
+        "multigraph": False,
+        "graph": header | ({"reference": asdict(reference)} if reference else {}),
+        "nodes": [
+            {"id": node} | dict(zip("xyz", point, strict=False))
+            for node, point in zip(ids, instance.positions.tolist(), strict=True)
+        ],
+        "edges": [
+            {"source": ids[source], "target": ids[target]} | ({} if math.isnan(rate) else {"capacity": rate})
+            for (source, target), rate in zip(instance.links, rates, strict=False)
+        ],
+    }
+
+
+def to_networkx(instance: Instance) -> "nx.DiGraph":
+    """A directed graph with positions on its nodes, `capacity` on every edge, and the demands."""
+    import networkx as nx
+
+    graph = nx.node_link_graph(instance_document(instance), edges="edges")
+    for link, capacity in enumerate(instance.capacities.tolist()):
+        graph.add_edge(*instance.ends(link), capacity=capacity)
+    return graph
+
+
+def from_networkx(graph: "nx.Graph", options: NetworkOptions | None = None) -> Instance:
+    """The instance that a graph describes. `load_network` also says what was left out or merged."""
+    return load_network(graph, options).instance

@@ -1,0 +1,1 @@
+"""Generated networks, and the splits and streams that are made of them."""

@@ -1,0 +1,1 @@
+"""The rules of the model: what a link carries, and which links cannot transmit together."""

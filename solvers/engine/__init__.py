@@ -1,0 +1,1 @@
+"""The column generation loop that every pricer shares, and its master LP."""

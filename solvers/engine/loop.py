@@ -1,0 +1,106 @@
+"""Delayed column generation. The harness, the environment and training all step this one engine."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from time import perf_counter
+
+import numpy as np
+
+from suite.instances.arrays import Ints, frozen
+from suite.instances.errors import InvalidSolution
+from suite.instances.instance import Instance
+from suite.instances.solution import Solution
+from suite.instances.verifier import valid_set
+from suite.solvers.base import Links, Pricer, Proposal, State
+from suite.solvers.engine.master import Master, scheduled
+from suite.solvers.routes import Routes
+
+
+class Engine:
+    """The master over the known sets. `state` is its optimum; `step` adds a set and solves again."""
+
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
+        self.upper_bound: float | None = None
+        self._master = Master(instance)
+        for links in initial_sets(instance):
+            self._master.add(links)
+        self.state = self._solved(iteration=0)
+
+    def step(self, proposal: Links | Proposal) -> State:
+        """One iteration. The set is taken as it is, or refused with InvalidSolution."""
+        links = valid_set(self.instance, proposal.links if isinstance(proposal, Proposal) else proposal)
+        if isinstance(proposal, Proposal):
+            self._tighten(proposal)
+        state = self.state
+        if not self._master.add(links):
+            self.state = replace(state, iteration=state.iteration + 1, repeats=state.repeats + 1)
+        elif state.weights[links].sum() > state.objective:
+            self.state = self._solved(state.iteration + 1)
+        else:  # the duals prove that the optimum stands
+            sets, shares = (*state.sets, links), frozen(np.append(state.shares, 0.0))
+            self.state = replace(state, iteration=state.iteration + 1, repeats=0, sets=sets, shares=shares)
+        return self.state
+
+    def solution(self) -> Solution:
+        """The present schedule and flows, with the best bound that proposals have given."""
+        state = self.state
+        return Solution(state.objective, *scheduled(state.sets, state.shares), state.flows, self.upper_bound)
+
+    def _solved(self, iteration: int) -> State:
+        optimum = self._master.solve()
+        return State(
+            iteration=iteration,
+            objective=optimum.objective,
+            duals=frozen(optimum.duals),
+            weights=frozen(optimum.duals * self.instance.capacities),
+            flows=frozen(optimum.flows),
+            sets=self._master.sets,
+            shares=frozen(optimum.shares),
+            repeats=0,
+        )
+
+    def _tighten(self, proposal: Proposal) -> None:
+        duals = self.state.duals if proposal.duals is None else np.asarray(proposal.duals, np.float64)
+        if duals.shape != self.state.duals.shape or not (duals >= 0).all():
+            raise InvalidSolution("A proposal's duals must be one number for each link, none negative.")
+        bound = self._master.routes.bound(duals, float(proposal.weight_bound))
+        if bound < (math.inf if self.upper_bound is None else self.upper_bound):
+            self.upper_bound = bound
+
+
+def initial_sets(instance: Instance) -> list[Ints]:
+    """First-fit sets that cover each demand's path of least airtime, each filled up by link index."""
+    waiting = np.zeros(len(instance.links))
+    waiting[np.concatenate(Routes(instance).shortest(1 / instance.capacities)[1])] = 1
+    sets = []
+    while waiting.any():
+        sets.append(np.array(instance.conflicts.greedy(waiting), np.int32))
+        waiting[sets[-1]] = 0
+    return sets
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One point of a run's trace."""
+
+    state: State
+    solution: Solution
+    """Its `upper_bound` is the best one known so far, if any."""
+    master_seconds: float
+    pricing_seconds: float
+
+
+def iterate(pricer: Pricer, instance: Instance, seed: int = 0) -> Iterator[Step]:
+    """Runs a pricer, from iteration 0 for as long as the caller asks. `setup` counts as pricing."""
+    began = perf_counter()
+    pricer.start(instance, seed)
+    priced = perf_counter()
+    engine = Engine(instance)
+    while True:
+        yield Step(engine.state, engine.solution(), perf_counter() - priced, priced - began)
+        began = perf_counter()
+        proposal = pricer.propose(engine.state)
+        priced = perf_counter()
+        engine.step(proposal)

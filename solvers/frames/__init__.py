@@ -1,0 +1,1 @@
+"""Turns a schedule into a TDMA frame of whole slots."""

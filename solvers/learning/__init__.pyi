@@ -1,0 +1,15 @@
+from .detours import Detours as Detours
+from .environment import ENVIRONMENT_ID as ENVIRONMENT_ID
+from .environment import PricingEnv as PricingEnv
+from .environment import ScoreActions as ScoreActions
+from .features import FEATURES as FEATURES
+from .features import LinkFeatures as LinkFeatures
+from .features import Matrix as Matrix
+from .features import supply as supply
+from .layers import GraphLayer as GraphLayer
+from .layers import GraphNetwork as GraphNetwork
+from .layers import LinkGraph as LinkGraph
+from .layers import mlp as mlp
+from .teacher import Hindsight as Hindsight
+from .trained import TrainedPricer as TrainedPricer
+from .trainer import Trainer as Trainer

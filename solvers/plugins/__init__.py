@@ -1,0 +1,1 @@
+"""Finds, loads, identifies and checks solvers, whether they are built in or a user's."""

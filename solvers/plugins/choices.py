@@ -1,0 +1,120 @@
+"""What `--solvers` and `run(solvers=...)` ask for, resolved without running any plugin's code."""
+
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from suite.instances.errors import InputError
+from suite.solvers.base import Method, Pricer
+from suite.solvers.plugins import registry
+from suite.solvers.plugins.builtin import PAPER
+from suite.solvers.plugins.parameters import Value, parameter_values, settings
+from suite.solvers.plugins.sources import Source, import_root, solver_class
+from suite.solvers.toolkit.fallback import ExactFallback
+
+Wish = str | Path | type[Method] | Method
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A solver with a setting of its parameters."""
+
+    source: Source
+    parameters: tuple[tuple[str, Value], ...] = ()
+    exact: bool = False
+    """Whether it has the exact fallback."""
+
+    def build(self, solver: type[Method]) -> Method:
+        """An object of the source's class, set up as chosen and not yet loaded."""
+        method = solver(**settings(solver, dict(self.parameters)))
+        if not self.exact:
+            return method
+        if not isinstance(method, Pricer):
+            raise InputError(f"Only a pricer takes +exact, and {self.source} is an open-track solver.")
+        return ExactFallback(method)
+
+
+def choose(wishes: Wish | Iterable[Wish]) -> list[Choice]:
+    """The choices for names, files, classes and solver objects. Text may list several, between commas."""
+    listed = [wishes] if isinstance(wishes, str | Path | type | Method) else list(wishes)
+    choices = []
+    for wish in listed:
+        if isinstance(wish, Path):
+            choices.append(_from_file(wish))
+        elif isinstance(wish, str):
+            # A comma before `key=` is taken to separate parameters, as people tend to write them.
+            items = re.sub(r",\s*(?=\w+=)", ":", wish).split(",")
+            choices += [choice for item in items if item.strip() for choice in _from_text(item.strip())]
+        else:
+            choices.append(_from_object(wish))
+    if not choices:
+        raise InputError("Name at least one solver; `suite list solvers` shows them.")
+    return list(dict.fromkeys(choices))
+
+
+def _from_text(text: str) -> list[Choice]:
+    parts = text.split(":")
+    exact = any(part.endswith("+exact") for part in parts)
+    head, *rest = (part.removesuffix("+exact") for part in parts)
+    if head in ("all", "paper"):
+        found = [_from_name(name) for name in (registry.names() if head == "all" else PAPER)]
+    else:
+        found = [_from_file(Path(head)) if re.search(r"/|\.(py|safetensors)$", head) else _from_name(head)]
+    if rest and "=" not in rest[0] and found[0].source.file:
+        found = [Choice(replace(found[0].source, attribute=rest.pop(0)))]
+    given = {key.replace("-", "_"): value for key, _, value in (part.partition("=") for part in rest)}
+    if len(given) < len(rest) or not all("=" in part for part in rest):
+        raise InputError(f"In {text!r}, write each parameter once, as in NAME:key=value:key=value.")
+    return [replace(choice, parameters=(*choice.parameters, *given.items()), exact=exact) for choice in found]
+
+
+def _from_name(name: str) -> Choice:
+    if name not in registry.names() and Path(f"{name}.py").is_file():
+        raise InputError(f"Unknown solver {name!r}. Did you mean the file ./{name}.py?")
+    point = registry.find(name)
+    return Choice(Source(point.module, attribute=point.attr or "", name=name))
+
+
+def _from_file(path: Path) -> Choice:
+    path = path.expanduser()
+    if not path.is_file() or path.suffix not in (".py", ".safetensors"):
+        raise InputError(f"{path}: there is no such plugin (.py) or model (.safetensors) file.")
+    if path.suffix == ".py":
+        return Choice(Source(file=path.resolve()))
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        with safe_open(path, "numpy") as model:
+            name = (model.metadata() or {})["solver"]
+    except (SafetensorError, KeyError):
+        raise InputError(
+            f"{path} does not say which solver it is for; `suite train` writes models."
+        ) from None
+    return replace(_from_name(name), parameters=(("model", str(path)),))
+
+
+def _from_object(wish: type[Method] | Method) -> Choice:
+    exact = isinstance(wish, ExactFallback)
+    wish = wish.pricer if isinstance(wish, ExactFallback) else wish
+    solver = solver_class(type(wish) if isinstance(wish, Method) else wish)
+    values = parameter_values(wish)
+    for key in () if isinstance(wish, type) else vars(wish).keys() & set(dir(solver)) - values.keys():
+        raise InputError(f"{key} is not a parameter of {solver.__name__}: annotate it, with a plain default.")
+    return Choice(_source_of(solver), tuple(values.items()), exact)
+
+
+def _source_of(solver: type[Method]) -> Source:
+    module, attribute = solver.__module__, solver.__qualname__
+    if module.startswith("suite.solvers."):
+        return Source(module, attribute=attribute, name=solver.name)
+    search_path = tuple(str(Path(folder).resolve()) for folder in sys.path)
+    file = getattr(sys.modules.get(module), "__file__", None)
+    if file and module != "__main__" and "<locals>" not in attribute:
+        root = str(import_root(Path(file), module))
+        return Source(module, attribute=attribute, search_path=(*search_path, root))
+    from suite.solvers.plugins.live_classes import pickled_with_digest
+
+    pickled, digest = pickled_with_digest(solver)
+    return Source(pickled=pickled, attribute=attribute, search_path=search_path, digest=digest)

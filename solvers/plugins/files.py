@@ -1,0 +1,96 @@
+"""Finds the files that a plugin is made of: its local modules, and the weights and data that it opens."""
+
+import importlib.util
+import os
+import re
+import site
+import sys
+import sysconfig
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from suite.solvers.plugins.fingerprint import closure, files_of, imports
+
+_DERIVED = re.compile(r"/__pycache__/|\.(egg|dist)-info/|\.nb[ic]$")
+"""The caches of Python and numba, and package metadata."""
+
+
+class OpenedFiles:
+    """Calls `tell(path, writing)` for the files that this process opens from now until `stop`."""
+
+    def __init__(self, tell: Callable[[Path, bool], None]) -> None:
+        self._tell: Callable[[Path, bool], None] | None = tell
+        sys.addaudithook(self._hear)
+        self._hear_safetensors()
+
+    def stop(self) -> None:
+        """An audit hook cannot be removed, only silenced."""
+        self._tell = None
+
+    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            self._note(arguments[0], writing=bool(arguments[2] & (os.O_WRONLY | os.O_RDWR)))
+        elif event == "os.rename":
+            self._note(arguments[1], writing=True)
+        elif event == "ctypes.dlopen":
+            self._note(arguments[0])
+        elif event == "import":
+            self._note(arguments[1])  # set for an extension module
+
+    def _hear_safetensors(self) -> None:
+        # It opens files in native code, which raises no audit event.
+        import safetensors
+
+        safe_open = safetensors.safe_open
+
+        def heard(filename: Any, *arguments: Any, **options: Any) -> Any:
+            self._note(filename)
+            return safe_open(filename, *arguments, **options)
+
+        safetensors.safe_open = heard  # type: ignore[misc,assignment]
+
+    def _note(self, name: object, writing: bool = False) -> None:
+        if self._tell and isinstance(name, str | bytes | os.PathLike):
+            path = os.path.abspath(os.fsdecode(name))
+            if path.endswith(f".{sys.implementation.cache_tag}.pyc") and not writing:
+                with suppress(ValueError):  # Python reads this in place of the source.
+                    path = importlib.util.source_from_cache(path)
+            if not (_DERIVED.search(path) or is_installed(path)):
+                self._tell(Path(path), writing)
+
+
+def is_installed(path: str | Path) -> bool:
+    """Whether a file belongs to the system, Python, an installed library or linksched, not to a user."""
+    return f"{path}/".startswith(_installed_folders())
+
+
+def with_local_imports(sources: Iterable[Path], roots: Iterable[Path]) -> set[Path]:
+    """The sources, and the files under `roots` that they import, even if only inside a function."""
+    roots = list(roots)
+
+    def imported_by(file: Path) -> Iterable[Path]:
+        for name in imports(file):
+            dots = len(name) - len(name.lstrip("."))
+            for root in file.parents[dots - 1 : dots] if dots else roots:
+                own = file.is_relative_to(root / name.partition(".")[0])
+                if own or not ((is_installed(root) and not dots) or name.startswith("suite.")):
+                    yield from files_of(name[dots:], root)
+
+    return closure(sources, imported_by)
+
+
+@cache
+def _installed_folders() -> tuple[str, ...]:
+    ours = [importlib.util.find_spec(f"suite{part}") for part in ("", ".instances", ".solvers", ".harness")]
+    folders = [
+        *(folder for spec in ours if spec for folder in spec.submodule_search_locations or ()),
+        *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
+        *site.getsitepackages(),
+        site.getusersitepackages(),
+        *(f"{sys.prefix}/{name}" for name in ("lib", "share")),
+        *("/proc", "/sys", "/etc", "/lib", "/usr/lib", "/usr/share", "/System", "/dev/null", "/dev/urandom"),
+    ]
+    return tuple(f"{form}/" for folder in folders for form in (folder, os.path.realpath(folder)))

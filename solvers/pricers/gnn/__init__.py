@@ -1,0 +1,1 @@
+"""gnn: its pricer, features, network and trainer."""

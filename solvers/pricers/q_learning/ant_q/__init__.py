@@ -1,0 +1,1 @@
+"""ant-q: its pricer and its ants."""

@@ -1,0 +1,74 @@
+"""Deep Q-learning: play, remember, and fit the network to targets from an older copy of it."""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from suite.instances import Instance
+from suite.solvers.learning import Trainer
+from suite.solvers.pricers.q_learning.episodes import Task, tasks
+from suite.solvers.pricers.q_learning.exploration import epsilon_at
+from suite.solvers.pricers.q_learning.replay import Replay, Transition
+
+
+class DeepQTrainer(Trainer):
+    """A subclass says how an episode is played, and what a batch's loss is."""
+
+    capacity: ClassVar[int]
+    batch: ClassVar[int]
+    target_period: ClassVar[int] = 50
+    """After so many updates, the target network becomes a copy of the network."""
+
+    discount: float = 0.9
+    learning_rate: float = 2e-3
+    """At first. It falls to 0 along a straight line."""
+    networks: int = 40
+    """For each round."""
+    episodes: int = 3
+    """On each network."""
+    updates: int = 300
+    """For each round."""
+
+    def setup(self) -> None:
+        self.replay, self.target = Replay(self.capacity), copy.deepcopy(self.pricer.network)
+        self._optimiser, self._updated = torch.optim.Adam(self.pricer.network.parameters(), foreach=True), 0
+
+    @abstractmethod
+    def episode(self, task: Task, epsilon: float) -> Iterator[Transition]:
+        """Plays once."""
+
+    @abstractmethod
+    def loss(self, steps: list[Transition], discounts: Tensor) -> Tensor:
+        """How far the network is from the Q targets of these steps."""
+
+    def learn(self, instances: Iterator[Instance], progress: float) -> float:
+        for task in tasks(instances, self.networks):
+            for _ in range(self.episodes):
+                self.replay.add(self.episode(task, epsilon_at(progress)))
+        return self.fit(progress)
+
+    def fit(self, progress: float) -> float:
+        """A round's updates on what is remembered. Gives their mean loss."""
+        self._optimiser.param_groups[0]["lr"] = self.learning_rate * (1 - progress)
+        losses = []
+        for _ in range(self.updates if self.replay else 0):
+            steps = self.replay.sample(self.batch, self.rng)
+            loss = self.loss(steps, self.tensor([0.0 if step.final else self.discount for step in steps]))
+            self._optimiser.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self.pricer.network.parameters(), 1.0, foreach=True)
+            self._optimiser.step()
+            losses.append(loss.item())
+            self._updated += 1
+            if self._updated % self.target_period == 0:
+                self.target.load_state_dict(self.pricer.network.state_dict())
+        return float(np.mean(losses or np.nan))
+
+    def tensor(self, values: object) -> Tensor:
+        """The numbers, as the network takes them."""
+        return torch.from_numpy(np.asarray(values, np.float32)).to(self.device)

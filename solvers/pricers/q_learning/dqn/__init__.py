@@ -1,0 +1,1 @@
+"""dqn: its pricer and trainer."""

@@ -1,0 +1,1 @@
+"""graph-q: its pricer and trainer."""

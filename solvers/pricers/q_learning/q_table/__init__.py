@@ -1,0 +1,1 @@
+"""q-table: its pricer and trainer."""

@@ -1,0 +1,1 @@
+"""rl, the paper's pricer: its features, network and trainer."""

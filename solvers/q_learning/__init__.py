@@ -1,1 +1,0 @@
-"""What the Q-learning pricers share: the update, exploration, replay, cheap rules, and their trainers."""

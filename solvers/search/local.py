@@ -1,0 +1,146 @@
+"""Local search for heavy sets. It is quick and usually right, but proves nothing."""
+
+import numpy as np
+from numba import njit
+
+from suite.instances.arrays import Floats, Ints, Offsets
+from suite.instances.rules.conflicts import ConflictGraph
+
+_INSIDE = 1 << 30
+
+
+def heavy_set(conflicts: ConflictGraph, weights: Floats, rng: np.random.Generator, kicks: int = 500) -> Ints:
+    """A heavy set among the links of positive weight, not filled up."""
+    support = np.flatnonzero(weights > 0).astype(np.int32)
+    graph = conflicts.subgraph(support)
+    start = np.array(graph.greedy(weights[support]), np.int32)
+    return support[improved(graph.indptr, graph.indices, weights[support], start, rng.random(kicks))]
+
+
+def heavy_maximal_set(
+    conflicts: ConflictGraph, scores: Floats, weights: Floats, rng: np.random.Generator, kicks: int = 500
+) -> list[int]:
+    """A set that is heavy under `scores`, filled up to a maximal one by `weights`."""
+    return conflicts.fill(heavy_set(conflicts, scores, rng, kicks), weights)
+
+
+@njit(cache=True)
+def improved(indptr: Offsets, indices: Ints, weights: Floats, start: Ints, kicks: Floats) -> Ints:
+    """A set at least as heavy as `start`, sorted.
+
+    First, links that outweigh those which keep them out are put in. Then each kick, a number in [0, 1),
+    forces one link in; the search mends the set around it, and goes back if the set got lighter.
+    """
+    size = len(weights)
+    gains = weights.copy()  # a link's weight, less that of the chosen links which it conflicts with
+    holds = np.zeros(size, np.int32)  # not 0 if a link is in the set, or may not enter it for now
+    flips = np.empty(2 * size + 64, np.int32)
+    noise = 1e-13 * np.abs(weights).sum()
+    for link in start:
+        _flip(indptr, indices, weights, holds, gains, link)
+    for link in range(size):
+        if not holds[link] and gains[link] > noise:
+            _insert(indptr, indices, weights, holds, gains, link, noise, flips)
+    for kick in kicks[: len(kicks) if size else 0]:
+        link = int(kick * size)
+        if not holds[link] and weights[link] > 0:
+            rivals = indices[indptr[link] : indptr[link + 1]]
+            for other in rivals:
+                holds[other] += 1
+            gain, count = _insert(indptr, indices, weights, holds, gains, link, noise, flips)
+            for other in rivals:
+                holds[other] -= 1
+            for flipped in flips[: count if gain < -noise else 0]:
+                _flip(indptr, indices, weights, holds, gains, flipped)
+    return np.flatnonzero(holds).astype(np.int32)
+
+
+@njit(cache=True)
+def _insert(
+    indptr: Offsets,
+    indices: Ints,
+    weights: Floats,
+    holds: Ints,
+    gains: Floats,
+    link: int,
+    noise: float,
+    flips: Ints,
+) -> tuple[float, int]:
+    """Puts the link in, then the best link near each evicted one while that gains. Logs to `flips`."""
+    total, count, mended = 0.0, 0, 0
+    while link >= 0 and count + indptr[link + 1] - indptr[link] < len(flips):
+        total += gains[link]
+        for other in indices[indptr[link] : indptr[link + 1]]:
+            if holds[other] >= _INSIDE:
+                _flip(indptr, indices, weights, holds, gains, other)
+                flips[count] = other
+                count += 1
+        _flip(indptr, indices, weights, holds, gains, link)
+        flips[count] = link
+        count += 1
+
+        link, best = -1, noise
+        while link < 0 and mended < count:
+            evicted = flips[mended]
+            if holds[evicted] < _INSIDE:
+                for other in indices[indptr[evicted] : indptr[evicted + 1]]:
+                    if gains[other] > best and not holds[other]:
+                        link, best = other, gains[other]
+            mended += link < 0
+    return total, count
+
+
+@njit(cache=True, inline="always")
+def _flip(indptr: Offsets, indices: Ints, weights: Floats, holds: Ints, gains: Floats, link: int) -> None:
+    change = weights[link] if holds[link] >= _INSIDE else -weights[link]
+    holds[link] ^= _INSIDE
+    for other in indices[indptr[link] : indptr[link + 1]]:
+        gains[np.uint32(other)] += change  # unsigned, so that numba need not check for negative indices
+
+
+# This is clique-cg's, and is here because numba's cache misses a change to a kernel in another file.
+@njit(cache=True)
+def varied(
+    indptr: Offsets,
+    indices: Ints,
+    starts: Offsets,
+    members: Ints,
+    durations: Floats,
+    pressure: Floats,
+    parents: Offsets,
+    offers: Floats,
+    kicks: Floats,
+    least_gain: float,
+) -> tuple[Offsets, Ints, Floats]:
+    """New sets that take over time from their parents, so that the sum of squared positive pressures falls.
+
+    A link's pressure falls by the airtime that it gets. Parent `parents[k]` offers at most `offers[k]`
+    of its duration, to a set that is heavier by the share `least_gain`. `durations` and `pressure` change
+    in place.
+    """
+    new_starts, new_members, new_durations = [0], [0][:0], [0.0][:0]
+    weights = np.empty(len(pressure))
+    for k, parent in enumerate(parents):
+        links, length = members[starts[parent] : starts[parent + 1]], min(offers[k], durations[parent])
+        if length <= 0:
+            continue
+        for link in links:
+            pressure[link] += length
+        for link in range(len(weights)):
+            before, after = max(pressure[link], 0.0), max(pressure[link] - length, 0.0)
+            # The last term lets the links that are nearest to needing airtime fill the set up.
+            weights[link] = (
+                before * before - after * after + 1e-9 * length / (1 + abs(after - pressure[link]))
+            )
+        child = improved(indptr, indices, weights, links, kicks[k])
+        if weights[child].sum() <= weights[links].sum() * (1 + least_gain):
+            child = links
+        else:
+            durations[parent] -= length
+            new_durations.append(length)
+            for link in child:
+                new_members.append(link)
+            new_starts.append(len(new_members))
+        for link in child:
+            pressure[link] -= length
+    return np.array(new_starts), np.array(new_members).astype(np.int32), np.array(new_durations)

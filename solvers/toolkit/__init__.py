@@ -1,0 +1,1 @@
+"""Helpers for writing a pricer. `suite.solvers` exports them."""

@@ -1,0 +1,110 @@
+"""A training in progress, and its checkpoint."""
+
+import copy
+import io
+import math
+import pickle
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+from time import monotonic, process_time
+
+import numpy as np
+import torch
+
+from suite.instances.errors import InputError
+from suite.instances.storage import write_atomically
+from suite.solvers.learning.models import Point, Tensors
+from suite.solvers.learning.trainer import Trainer
+from suite.solvers.learning.validation import Goal, mean_iterations
+from suite.training.data import Lessons
+
+_WORK_PER_SAVE = 50
+"""Saving takes at most one part in so many of the time."""
+
+
+@dataclass(eq=False)
+class Training:
+    """All that the next round depends on."""
+
+    trainer: Trainer
+    lessons: Lessons
+    validation: list[Goal]
+    curve: list[Point] = field(default_factory=list)
+    best_weights: Tensors = field(default_factory=dict)
+
+    @classmethod
+    def start(
+        cls,
+        kind: type[Trainer],
+        settings: Mapping[str, object],
+        lessons: Lessons,
+        validation_size: int | None,
+        device: torch.device,
+    ) -> "Training":
+        """Before round 0, which only validates the fresh weights."""
+        torch.manual_seed(lessons.seed)
+        trainer = kind(np.random.default_rng(lessons.seed), device, **settings)
+        return cls(trainer, lessons, lessons.validation(validation_size))
+
+    @property
+    def best(self) -> Point:
+        """The round with the fewest iterations to target; the latest if several tie."""
+        validated = [point for point in self.curve if point.iterations is not None]
+        return min(reversed(validated), key=lambda point: point.iterations or 0.0)
+
+    def advance(self, rounds: int) -> None:
+        """The next round, validated if it is due."""
+        number, began = len(self.curve), process_time()
+        torch.manual_seed(int(self.trainer.rng.integers(2**62)))
+        loss = float(self.trainer.learn(self.lessons, (number - 1) / rounds)) if number else math.nan
+        iterations = None
+        if (rounds - number) % math.ceil(max(rounds, 1) / self.trainer.validations) == 0 or not number:
+            pricer = self.trainer.solver()
+            pricer.network = copy.deepcopy(self.trainer.pricer.network).cpu().eval().requires_grad_(False)
+            iterations = mean_iterations(self.validation, pricer)
+        seconds = process_time() - began + (self.curve[-1].cpu_seconds if number else 0.0)
+        self.curve.append(Point(number, seconds, loss if math.isfinite(loss) else None, iterations))
+        if self.best.round == number:
+            self.best_weights = {key: value.numpy() for key, value in pricer.network.state_dict().items()}
+
+    def summary(self, rounds: int) -> str:
+        """A line of progress."""
+        last, best = self.curve[-1], self.best
+        left = timedelta(seconds=round(last.cpu_seconds / (last.round + 1) * (rounds - last.round)))
+        return f"Round {last.round} of {rounds}: best {best.iterations:.1f} iterations, about {left} left"
+
+
+@dataclass(eq=False)
+class Checkpoint:
+    """The command on the first line, then a pickle of the training. It goes when the model is written."""
+
+    path: Path
+    command: str
+    _next_save: float = 0.0
+
+    def read(self, device: torch.device) -> Training | None:
+        """The training so far, if there is one."""
+        if not self.path.exists():
+            return None
+        with self.path.open("rb") as file:
+            if (earlier := file.readline(1000).decode(errors="replace").strip()) != self.command:
+                raise InputError(
+                    f"{self.path} is from another training, {earlier!r:.200}. "
+                    "Choose another --out, or delete it."
+                )
+            try:
+                training = torch.load(io.BytesIO(file.read()), device, weights_only=False)
+            except (RuntimeError, EOFError, pickle.UnpicklingError, AttributeError, ImportError, ValueError):
+                raise InputError(f"{self.path} is damaged or from another version; delete it.") from None
+        training.trainer.device = device
+        return training
+
+    def write(self, training: Training) -> None:
+        """Saves the training, unless that was done so recently that saving would slow it down."""
+        if (began := monotonic()) >= self._next_save:
+            content = io.BytesIO()
+            torch.save(training, content, pickle_protocol=pickle.HIGHEST_PROTOCOL)
+            write_atomically(self.path, f"{self.command}\n".encode() + content.getvalue())
+            self._next_save = began + _WORK_PER_SAVE * (monotonic() - began)
