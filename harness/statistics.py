@@ -12,7 +12,9 @@ from suite.instances.arrays import Floats
 LEVEL = 0.05
 """The significance level of the tests; intervals cover the other 95%."""
 RESAMPLES = 2000
-_MOST_EXACT = 26
+_ENUMERATED = 13
+_MOST_SUMS = 2**_ENUMERATED
+_NEGLIGIBLE = 1e-30
 
 
 @dataclass(frozen=True)
@@ -67,24 +69,60 @@ def _resamples(count: int) -> Floats:
 def paired_p_value(differences: Sequence[float]) -> float:
     """The two-sided sign-flip test that the mean difference is zero.
 
-    It is exact up to 26 differences that are not zero, and uses the normal limit beyond.
+    It is exact up to 26 differences that are not zero. `_chance_to_fit` bounds its error beyond.
     """
     moved = np.array([difference for difference in differences if abs(difference) > 1e-9])
-    total = abs(moved.sum()) - 1e-9
-    if total <= 0:
+    sizes = np.abs(moved)
+    rounding = max(1e-9, 1e-12 * sizes.sum())
+    if abs(moved.sum()) <= rounding:
         return 1.0
-    if len(moved) > _MOST_EXACT:
-        return math.erfc(total / math.sqrt(2 * (moved**2).sum()))
-    # Every choice of signs is one for each half, so the halves' sums are enough to count them all.
-    left, right = _signed_sums(moved[::2]), np.sort(_signed_sums(moved[1::2]))
-    as_large = (len(right) - np.searchsorted(right, total - left)).sum()
-    return float(2 * as_large / 2 ** len(moved))
+    # Flipped signs give a sum as large as the observed one if the differences that they make negative
+    # add up to no more than the lesser side does.
+    lesser_side = min(sizes[moved < 0].sum(), sizes[moved > 0].sum())
+    return min(2 * _chance_to_fit(sizes, lesser_side + rounding / 2), 1.0)
 
 
-def _signed_sums(values: Floats) -> Floats:
+def _chance_to_fit(sizes: Floats, limit: float) -> float:
+    """The chance that a uniformly random subset of `sizes` adds up to at most `limit`.
+
+    The distribution of the partial sum is built up from the largest size down. Only sums whose outcome is
+    still open are kept, so their range narrows to the scale of the sizes that remain. The subsets of the
+    smallest sizes are enumerated.
+
+    Counting exactly is #P-hard, so when over 8,192 sums are open, close ones are merged. That changes
+    nothing if the sums lie on a lattice of fewer points, as with counts. Otherwise a merge moves a sum by at
+    most `limit / 8192`, so the result lies between the exact ones for `limit * (1 ± len(sizes) / 8192)`.
+    The true error is far smaller, because a merge keeps the mean.
+    """
+    sizes = np.sort(sizes)
+    remaining = np.cumsum(sizes)
+    sums, chances, sure_to_fit = np.zeros(1), np.ones(1), 0.0
+    for index in reversed(range(_ENUMERATED, len(sizes))):
+        sums, chances = np.concatenate([sums, sums + sizes[index]]), np.tile(chances / 2, 2)
+        fits = sums + remaining[index - 1] <= limit
+        sure_to_fit += chances[fits].sum()
+        still_open = ~fits & (sums <= limit) & (chances > _NEGLIGIBLE * chances.max(initial=0))
+        sums, chances = sums[still_open], chances[still_open]
+        if len(sums) > _MOST_SUMS:
+            sums, chances = _merged(sums, chances)
+    smallest = np.sort(_subset_sums(sizes[:_ENUMERATED]))
+    fitting = np.searchsorted(smallest, limit - sums, side="right") / len(smallest)
+    return float(sure_to_fit + (chances * fitting).sum())
+
+
+def _merged(sums: Floats, chances: Floats) -> tuple[Floats, Floats]:
+    """The distribution with the sums in each of many equal bins replaced by their mean."""
+    width = np.ptp(sums) / _MOST_SUMS or 1.0
+    bins = np.minimum(((sums - sums.min()) / width).astype(int), _MOST_SUMS - 1)
+    totals, moments = np.bincount(bins, chances), np.bincount(bins, chances * sums)
+    used = totals > 0
+    return moments[used] / totals[used], totals[used]
+
+
+def _subset_sums(sizes: Floats) -> Floats:
     sums = np.zeros(1)
-    for value in values:
-        sums = np.concatenate([sums + value, sums - value])
+    for size in sizes:
+        sums = np.concatenate([sums, sums + size])
     return sums
 
 

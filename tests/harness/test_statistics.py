@@ -27,13 +27,36 @@ def test_p_value_equals_enumeration_of_all_signs(differences):
     assert paired_p_value([difference / 10 for difference in differences]) == pytest.approx(expected)
 
 
-def test_normal_limit_is_near_a_sampled_test():
-    rng = np.random.default_rng(1)
-    differences = rng.normal(0.3, 1, 60)
-    sums = rng.choice([1, -1], (40_000, 60)) @ differences
-    assert paired_p_value(differences) == pytest.approx(
-        np.mean(abs(sums) >= abs(differences.sum())), abs=0.005
-    )
+@pytest.mark.parametrize("count", [26, 40, 200])
+def test_one_dominant_difference_does_not_hide_the_others(count):
+    assert paired_p_value([0.1] * count + [5]) == pytest.approx(2.0**-count, rel=1e-9, abs=0)
+
+
+def test_tiny_differences_decide_when_the_large_ones_tie():
+    # Only the observed signs of the 40 tiny ones count, unless none of the 9 large ones is negative.
+    expected = 2 * (1 + 9 * 2.0**-40) / 2**9
+    assert paired_p_value([1e3] * 8 + [-1e3] + [1e-5] * 40) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_p_value_past_26_instances_agrees_with_enumeration(seed):
+    rng = np.random.default_rng(seed)
+    differences = rng.lognormal(0, seed % 4 + 0.2, 32) * rng.choice([1, -1], 32, p=[0.75, 0.25])
+    signs = 1 - 2 * (np.arange(2**16)[:, None] >> np.arange(16) & 1)
+    left, right = signs @ differences[:16], np.sort(signs @ differences[16:])
+    as_large = len(right) - np.searchsorted(right, abs(differences.sum()) - 1e-9 - left)
+    assert paired_p_value(differences) == pytest.approx(2 * as_large.sum() / 2**32, rel=1e-3)
+
+
+@pytest.mark.parametrize(("count", "largest", "error"), [(60, 5, 1e-9), (400, 9, 1e-9), (150, 3000, 1e-3)])
+def test_p_value_of_whole_numbers_agrees_with_their_generating_function(count, largest, error):
+    differences = np.random.default_rng(count).integers(-0.8 * largest, largest + 1, count)
+    chances = np.ones(1)
+    for size in abs(differences):
+        chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2
+    sums = 2 * np.arange(len(chances)) - abs(differences).sum()
+    expected = chances[abs(sums) >= abs(differences.sum())].sum()
+    assert paired_p_value(differences / 10) == pytest.approx(expected, rel=error)
 
 
 def test_holm_by_hand():
