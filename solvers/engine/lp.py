@@ -60,14 +60,11 @@ class GrowingLP:
             self._set(
                 solver=solver, simplex_strategy=strategy, simplex_iteration_limit=pivots, time_limit=seconds
             )
-            self._highs.run()
-            status = self._highs.getModelStatus()
+            status = self._run()
             if status == HighsModelStatus.kOptimal:
                 return
             if status == HighsModelStatus.kTimeLimit:
                 raise TimeoutError
-            if status == HighsModelStatus.kNotset:  # the process ran HiGHS before, with more threads
-                self._set(threads=0)
             self._highs.clearSolver()
         raise RuntimeError(f"HiGHS did not solve the LP: {self._highs.modelStatusToString(status)}.")
 
@@ -78,6 +75,21 @@ class GrowingLP:
     def duals(self) -> Floats:
         """The optimum's dual for each row."""
         return np.fromiter(self._highs.getSolution().row_dual, float, self.rows)
+
+    def _run(self) -> HighsModelStatus:
+        """Runs HiGHS without disturbing the user's own models.
+
+        Models share one pool of threads. The first to run fixes its size, and HiGHS then refuses any model
+        that asks for another size. So we leave no pool behind, and we accept one that we find.
+        """
+        failed = self._highs.run() == HighsStatus.kError
+        if failed and self._highs.getModelStatus() == HighsModelStatus.kNotset:
+            self._set(threads=0)  # any size: the methods that we use are serial, so the result is the same
+            self._highs.run()
+            self._set(threads=1)
+        else:
+            Highs.resetGlobalScheduler(True)
+        return self._highs.getModelStatus()
 
     def _set(self, **options: float | str) -> None:
         for name, value in options.items():

@@ -1,6 +1,7 @@
 """The best routing over a schedule that is already fixed."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 from scipy.optimize import linprog
@@ -43,6 +44,7 @@ def reroute(
         method="highs-ds",  # from a cold start, several times faster here than primal simplex
         options={"time_limit": seconds, "primal_feasibility_tolerance": 1e-9},
     )
+    _release_threads()
     if result.status == 1:
         raise TimeoutError
     if not result.success:
@@ -54,3 +56,14 @@ def reroute(
     flows[demand, link] = values[:-1]
     overload = max(float((flows.sum(axis=0)[links] / supply[links]).max()), 1.0)
     return float(values[-1]) / overload, flows / overload
+
+
+def _release_threads() -> None:
+    """Lets the user's next `linprog` choose its own number of threads.
+
+    SciPy has its own copy of HiGHS, whose first run fixes that number. It offers no public way to undo this.
+    """
+    with suppress(ImportError, AttributeError):
+        from scipy.optimize._highspy._core import _Highs
+
+        _Highs.resetGlobalScheduler(True)

@@ -1,0 +1,46 @@
+"""HiGHS fixes its number of threads at its first run. Our runs must not bind the user's, nor theirs ours."""
+
+from itertools import islice
+
+import numpy as np
+import pytest
+from highspy import Highs, HighsModelStatus
+from scipy.optimize import linprog
+
+from suite.instances import Recipe, generate
+from suite.solvers import iterate
+from suite.solvers.frames.rerouting import reroute
+from suite.solvers.pricers.greedy import Greedy
+
+INSTANCE = generate(Recipe("random", 30), 1)
+
+
+def our_duals():
+    return [step.state.duals.tolist() for step in islice(iterate(Greedy(), INSTANCE), 20)]
+
+
+def users_model_solves(threads):
+    model = Highs()
+    model.setOptionValue("output_flag", False)
+    model.setOptionValue("threads", threads)
+    model.maximize(model.addVariable(0, 1))
+    return model.getModelStatus() == HighsModelStatus.kOptimal
+
+
+def test_the_users_models_run_before_and_after_ours_and_change_none_of_our_results():
+    try:
+        alone = our_duals()
+        assert users_model_solves(threads=3)
+        assert our_duals() == alone
+        assert users_model_solves(threads=3)
+    finally:
+        Highs.resetGlobalScheduler(True)
+
+
+@pytest.mark.filterwarnings("ignore:Unrecognized options")
+def test_the_users_linprog_runs_before_and_after_ours():
+    airtime = np.full(len(INSTANCE.links), 0.01)
+    alone = reroute(INSTANCE, airtime)[0]
+    for threads in (3, 5):
+        assert linprog([-1], bounds=(0, 1), options={"threads": threads}).success
+        assert reroute(INSTANCE, airtime)[0] == alone
