@@ -6,7 +6,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Box, Discrete, Graph, GraphInstance
+from gymnasium.spaces import GraphInstance
 from gymnasium.utils import RecordConstructorArgs
 
 from suite.instances.errors import InputError, InvalidSolution
@@ -15,7 +15,7 @@ from suite.instances.instance import Instance
 from suite.solvers.base import MOST_REPEATS, State
 from suite.solvers.engine.loop import Engine
 from suite.solvers.learning.features import FEATURES, LinkFeatures
-from suite.solvers.learning.spaces import LinkScores, LinkSets
+from suite.solvers.learning.spaces import LinkGraphs, LinkScores, LinkSets, Networks
 
 ENVIRONMENT_ID = "linksched/Pricing-v0"
 
@@ -43,8 +43,8 @@ class PricingEnv(gymnasium.Env):
         if not self._pool:
             raise InputError("The environment needs at least one instance.")
         self.max_iterations = max_iterations
-        self.action_space = LinkSets()
-        self.observation_space = Graph(Box(0, 1, (len(FEATURES),), np.float32), Discrete(2))
+        self.action_space = LinkSets(Networks())
+        self.observation_space = LinkGraphs(len(FEATURES), self.action_space.networks)
 
     @property
     def state(self) -> State:
@@ -58,7 +58,7 @@ class PricingEnv(gymnasium.Env):
         drawn = self._pool[self.np_random.integers(len(self._pool))]
         self.instance = instance = (options or {}).get("instance", drawn)
         self._engine, self.features = Engine(instance), LinkFeatures(instance)
-        self.action_space.conflicts = conflicts = instance.conflicts
+        self.action_space.networks.conflicts = conflicts = instance.conflicts
         first = np.repeat(np.arange(len(conflicts), dtype=np.int32), np.diff(conflicts.indptr))
         self._pairs = np.column_stack([first, conflicts.indices])
         self._feeds = (instance.links[first, 1] == instance.links[conflicts.indices, 0]).astype(np.int8)
@@ -72,8 +72,9 @@ class PricingEnv(gymnasium.Env):
         except InvalidSolution as error:
             return self.refuse(str(error))
         self.features.update(state)
-        ended = state.repeats >= MOST_REPEATS, state.iteration >= self.max_iterations
-        return self._observation(), state.objective - before, *ended, self._info()
+        terminated = state.repeats >= MOST_REPEATS
+        truncated = state.iteration >= self.max_iterations
+        return self._observation(), state.objective - before, terminated, truncated, self._info()
 
     def refuse(self, reason: str) -> Transition:
         """Ends the episode on an invalid action. As in a benchmark run, nothing is repaired."""
@@ -94,7 +95,7 @@ class ScoreActions(gymnasium.Wrapper, RecordConstructorArgs):
         gymnasium.Wrapper.__init__(self, env)
         assert isinstance(env.unwrapped, PricingEnv)
         self._pricing = env.unwrapped
-        self.action_space = LinkScores(self._pricing.action_space)
+        self.action_space = LinkScores(self._pricing.action_space.networks)
 
     def step(self, action: Any) -> Any:
         try:

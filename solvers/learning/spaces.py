@@ -1,33 +1,101 @@
-"""Action spaces for networks of any size. Their samples suit the network that is being played."""
+"""Spaces for networks of any size. A sampled action suits the network that is being played.
 
+A vector environment has only copies of the spaces, made before the first reset and perhaps in another process
+than the networks. It does batch every observation, though, and an observation holds its network's conflicts.
+So the observation space keeps the latest batch, and the batched action space samples from that.
+"""
+
+from collections.abc import Callable, Iterable
+from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box, Discrete, Sequence
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Box, Discrete, Graph, GraphInstance, Sequence, Tuple
+from gymnasium.vector.utils import batch_space, concatenate
 
 from suite.instances.limits import MOST_LINKS
 from suite.instances.rules.conflicts import ConflictGraph
 
 
-class LinkSets(Sequence):
-    """Arrays of link indices. A sample is a random maximal set, or empty before the first reset."""
+class Networks:
+    """What the spaces of one environment know about the networks in play."""
 
     def __init__(self) -> None:
-        super().__init__(Discrete(MOST_LINKS), stack=True)
         self.conflicts = ConflictGraph.from_pairs(0, [])
+        self.batch: tuple[GraphInstance, ...] = ()
+        """The latest observations of the vector environment that took its spaces from this one."""
+
+    def own(self) -> ConflictGraph:
+        """The conflicts in the environment itself."""
+        return self.conflicts
+
+    def batched(self, index: int) -> ConflictGraph:
+        """The conflicts in one member of the vector environment."""
+        if not self.batch:
+            raise ResetNeeded(
+                "An action is sampled for the network in the latest observation, so reset the vector "
+                "environment first. Wrappers that replace the observation space go around the vector "
+                "environment, not inside it."
+            )
+        observation = self.batch[index]
+        assert observation.edge_links is not None
+        return ConflictGraph.from_pairs(len(observation.nodes), observation.edge_links)
+
+
+class LinkGraphs(Graph):
+    """Graphs whose nodes are the links with their features, and whose edges are the conflicts."""
+
+    def __init__(self, features: int, networks: Networks) -> None:
+        super().__init__(Box(0, 1, (features,), np.float32), Discrete(2))
+        self.networks = networks
+
+
+class _Actions(Sequence):
+    def __init__(self, entry: Box | Discrete, networks: Networks) -> None:
+        super().__init__(entry, stack=True)
+        self.networks = networks
+        self.current_conflicts: Callable[[], ConflictGraph] = networks.own
+
+
+class LinkSets(_Actions):
+    """Arrays of link indices. A sample is a random maximal set, or empty before the first reset."""
+
+    def __init__(self, networks: Networks) -> None:
+        super().__init__(Discrete(MOST_LINKS), networks)
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
         if mask is not None or probability is not None:
             return super().sample(mask, probability)
-        return np.array(self.conflicts.greedy(self.np_random.random(len(self.conflicts))), np.int64)
+        conflicts = self.current_conflicts()
+        return np.array(conflicts.greedy(self.np_random.random(len(conflicts))), np.int64)
 
 
-class LinkScores(Sequence):
-    """Arrays with a number per link."""
+class LinkScores(_Actions):
+    """Arrays with a number per link. A sample has standard normal ones."""
 
-    def __init__(self, sets: LinkSets) -> None:
-        super().__init__(Box(-np.inf, np.inf, (), np.float64), stack=True)
-        self._sets = sets
+    def __init__(self, networks: Networks) -> None:
+        super().__init__(Box(-np.inf, np.inf, (), np.float64), networks)
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
-        return super().sample(mask or (len(self._sets.conflicts), None))
+        if mask is not None or probability is not None:
+            return super().sample(mask, probability)
+        return self.np_random.normal(size=len(self.current_conflicts()))
+
+
+@concatenate.register(LinkGraphs)
+def _batch_observations(space: LinkGraphs, items: Iterable[GraphInstance], out: Any) -> tuple:
+    space.networks.batch = tuple(items)
+    return space.networks.batch
+
+
+@batch_space.register(_Actions)
+def _batch_actions(space: _Actions, n: int = 1) -> Tuple:
+    # The copies have generators of their own, but share `networks` with the original.
+    members = [deepcopy(space, {id(space.networks): space.networks}) for _ in range(n)]
+    for index, member in enumerate(members):
+        member.current_conflicts = partial(space.networks.batched, index)
+    batched = Tuple(members)
+    batched.seed(deepcopy(space.np_random).integers(2**31, size=n).tolist())
+    return batched

@@ -1,5 +1,6 @@
 import re
 import runpy
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
@@ -63,6 +64,39 @@ def test_a_vector_environment_plays_networks_of_different_sizes():
         observations, *_, info = envs.step([env.action_space.sample() for env in envs.envs])
         assert [len(graph.nodes) for graph in observations] == [len(each.links) for each in SIZES]
         assert info["iteration"].tolist() == [iteration] * 2
+
+
+@pytest.mark.filterwarnings("ignore:.*Casting input")
+@pytest.mark.parametrize("wrappers", [[], [ScoreActions]], ids=["sets", "scores"])
+@pytest.mark.parametrize(("mode", "settings"), [("sync", {}), ("async", {"shared_memory": False})])
+def test_a_vector_environment_samples_actions_that_suit_each_network(mode, settings, wrappers):
+    envs = gymnasium.make_vec(ENVIRONMENT_ID, 2, mode, settings, wrappers, instances=SIZES, max_iterations=2)
+    with closing(envs):
+        with pytest.raises(gymnasium.error.ResetNeeded):
+            envs.action_space.sample()
+        observations, _ = envs.reset(seed=0)
+        played = set()
+        for _ in range(12):
+            actions = envs.action_space.sample()
+            assert actions in envs.action_space
+            for graph, action in zip(observations, actions, strict=True):
+                conflicts = nx.Graph(graph.edge_links.tolist())
+                if wrappers:
+                    assert len(action) == len(graph.nodes)
+                else:  # independent and dominating, so maximal
+                    assert not conflicts.subgraph(action.tolist()).edges
+                    assert nx.is_dominating_set(conflicts, action.tolist())
+            played.add(tuple(len(graph.nodes) for graph in observations))
+            observations, *_, info = envs.step(actions)
+            assert "invalid" not in info
+        assert any(first != second for first, second in played)
+        assert len(played) > 1
+
+        def sampled():
+            envs.action_space.seed(5)
+            return [action.tolist() for action in envs.action_space.sample()]
+
+        assert sampled() == sampled()
 
 
 def test_detours_agree_with_networkx():
