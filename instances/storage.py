@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -37,12 +37,20 @@ def load_json(path: str | Path) -> Any:
 
 
 def write_atomically(path: str | Path, content: str | bytes) -> None:
-    """Afterwards the file is whole, or as it was before. Makes the folder if needed."""
+    """Afterwards the file is whole, or as it was before. Makes the folder if needed.
+
+    An OSError names `path`, which that of a full disk would not do by itself.
+    """
     path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, str):
+        content = content.encode(errors="backslashreplace")  # a file's name need not be valid Unicode
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(content)
         os.replace(draft, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()

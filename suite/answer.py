@@ -8,7 +8,7 @@ import numpy as np
 
 from suite.instances import Instance, write_solution
 from suite.instances.storage import write_atomically
-from suite.outputs import output_files
+from suite.outputs import old_frame_files, output_files, require_room_for_answer
 
 if TYPE_CHECKING:
     from suite.solvers.clique_cg.solver import PricedSolution
@@ -34,11 +34,19 @@ class Answer:
         return [(int(link), float(cost[link] / cost.sum())) for link in order[: np.count_nonzero(cost > 0)]]
 
     def write(self, out: str | Path) -> None:
-        """Writes the solution to `out`, and its page beside it."""
+        """Writes the solution to `out` and its page beside it, and removes an earlier solution's frame.
+
+        Raises InputError if that would replace a file that is not our own output of the same kind.
+        """
         from suite.reports import solution_page
 
-        solution, page = output_files(Path(out), frame=False)
-        write_solution(solution, self.instance, self.solution)
+        out = Path(out)
+        require_room_for_answer(out, frame=False)
+        old_frame = old_frame_files(out)
+        write_solution(out, self.instance, self.solution)
+        for path in old_frame:
+            path.unlink(missing_ok=True)
+        page = output_files(out, frame=False)[1]
         write_atomically(
             page, solution_page(self.instance, self.solution, self.bottlenecks, list(self.notes))
         )
@@ -51,11 +59,12 @@ class Answer:
 
         if self.frame is None:
             raise ValueError("This answer has no frame; pass `slots` to `solve`.")
-        rows = [
-            (slot, *ends)
-            for slot, links in enumerate(self.frame.slots)
-            for ends in [self.instance.ends(link) for link in links] or [("", "")]
-        ]
+        require_room_for_answer(Path(out), frame=True)
+        rows = []
+        for slot, links in enumerate(self.frame.slots):
+            rows += [(slot, *self.instance.ends(link)) for link in links]
+            if not len(links):
+                rows.append((slot, "", ""))
         table_path, solution_path = output_files(Path(out), frame=True)[2:]
         write_atomically(table_path, frame_csv(pd.DataFrame(rows, columns=["slot", "source", "target"])))
         write_solution(solution_path, self.instance, self.frame.solution)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from suite.instances import Imported, NetworkOptions, load_network, write_instance
-from suite.outputs import input_files, require_writable
+from suite.outputs import CONVERTED_INSTANCE, input_files, require_writable
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -16,9 +16,10 @@ def convert(
     """Writes the instance file of a position table, graph file, mesh map or networkx graph.
 
     Returns the instance, with notes on what was assumed, merged or left out. No reference is written, since
-    the options may have changed the problem.
+    the options may have changed the problem. Only an earlier conversion is replaced.
     """
     require_writable([Path(out)], input_files(source, options))
+    CONVERTED_INSTANCE.require_replaceable(Path(out))
     imported = load_network(source, options)
     _ = imported.instance.conflicts  # a network with too many is refused now, and not when it is run
     write_instance(out, imported.instance)

@@ -1,12 +1,83 @@
-"""Where the files of `suite solve` and `suite convert` may go."""
+"""Where a command's files may go. It replaces only what is recognisably its own output of the same kind."""
 
+import csv
+import io
+import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from suite.instances import InputError, NetworkOptions
 
-_SOLUTION_PAGE = b'id="drawing:solution"'
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of file that we write, and how to tell one by its contents."""
+
+    name: str
+    recognises: Callable[[bytes], bool]
+
+    def matches(self, path: Path) -> bool:
+        """Whether a file of this kind is there."""
+        return path.is_file() and self.recognises(path.read_bytes())
+
+    def require_replaceable(self, path: Path) -> None:
+        """Refuses a path that holds anything else. An empty file has nothing to lose."""
+        if path.is_file() and path.stat().st_size and not self.matches(path):
+            raise InputError(
+                f"{path} is not {self.name} that linksched wrote, and would be overwritten; "
+                "move it, or choose another --out."
+            )
+
+
+def _json_object(content: bytes) -> dict[str, Any]:
+    try:
+        data = json.loads(content)
+    except (ValueError, RecursionError):
+        return {}
+    return data if isinstance(data, dict) else {}
+
+
+def _is_solution(content: bytes) -> bool:
+    return _json_object(content).keys() >= {"format", "objective", "upper_bound", "schedule", "flows"}
+
+
+def _is_converted_instance(content: bytes) -> bool:
+    """Users write instance files too, so ours is also told by its layout, and by having no reference."""
+    data = _json_object(content)
+    header = data.get("graph")
+    return (
+        isinstance(header, dict)
+        and header.keys() >= {"format", "name", "radio", "demands"}
+        and "reference" not in header
+        and content == f"{json.dumps(data)}\n".encode()
+    )
+
+
+def _is_frame_table(content: bytes) -> bool:
+    """Ours has these columns and no others, and numbers its slots from 0 with none left out."""
+    try:
+        header, *rows = csv.reader(io.StringIO(content.decode(), newline=""))
+    except (ValueError, csv.Error):
+        return False
+    if [name for name in header if name != "channel"] != ["slot", "source", "target"]:
+        return False
+    if not content.endswith(b"\r\n") or any(len(row) != len(header) for row in rows):
+        return False
+    slots = [slot for slot, _ in groupby(row[header.index("slot")] for row in rows)]
+    return slots == [str(number) for number in range(len(slots))]
+
+
+SOLUTION = Kind("a solution", _is_solution)
+SOLUTION_PAGE = Kind("a solution's page", lambda content: b'id="drawing:solution"' in content)
+FRAME_TABLE = Kind("a frame's table", _is_frame_table)
+CONVERTED_INSTANCE = Kind("a converted instance", _is_converted_instance)
+LEARNING_CURVE = Kind(
+    "a learning curve", lambda content: b"<!-- Iterations to target, validation -->" in content
+)
 
 
 def input_files(source: object, options: NetworkOptions | None) -> list[Path]:
@@ -21,11 +92,28 @@ def output_files(out: Path, frame: bool) -> list[Path]:
     return [out, *(out.parent / (out.stem + ending) for ending in endings)]
 
 
-def require_no_other_page(out: Path) -> None:
-    """The user names the solution only, and may not expect a page of the same name to be replaced."""
-    page = output_files(out, frame=False)[1]
-    if page.exists() and _SOLUTION_PAGE not in page.read_bytes():
-        raise InputError(f"The page would overwrite {page}, which is not a solution's; choose another --out.")
+def old_frame_files(out: Path) -> list[Path]:
+    """The files of a frame that was made for an earlier solution at `out`."""
+    table, solution = output_files(out, frame=True)[2:]
+    found = [table] if FRAME_TABLE.matches(table) else []
+    if SOLUTION.matches(solution) and not _has_page(solution):
+        found.append(solution)
+    return found
+
+
+def _has_page(solution: Path) -> bool:
+    """A solution with a page of its own is no frame, though the user may have named it like one."""
+    return SOLUTION_PAGE.matches(output_files(solution, frame=False)[1])
+
+
+def require_room_for_answer(out: Path, frame: bool, inputs: Sequence[Path] = ()) -> None:
+    """Refuses if writing a solution to `out`, with its page and any frame, could fail or lose a file."""
+    paths = output_files(out, frame)
+    require_writable(paths if frame else paths + old_frame_files(out), inputs)
+    for path, kind in zip(paths, (SOLUTION, SOLUTION_PAGE, FRAME_TABLE, SOLUTION), strict=False):
+        kind.require_replaceable(path)
+    if frame and paths[-1].exists() and _has_page(paths[-1]):
+        raise InputError(f"The frame would overwrite the solution {paths[-1]}; choose another --out.")
 
 
 def require_writable(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:

@@ -1,11 +1,13 @@
 """Writes a plugin to start from."""
 
 import keyword
+import os
 import re
 import sys
 from pathlib import Path
 
 from suite.instances.errors import InputError
+from suite.instances.storage import write_atomically
 from suite.solvers.plugins import registry
 
 _PRICER = '''\
@@ -58,15 +60,11 @@ def new_plugin(name: str, *, open_track: bool = False) -> Path:
     if given.name in (*sys.stdlib_module_names, "suite", "numpy", "numba", "scipy", "torch"):
         raise InputError(f"A file {given.name}.py would hide the Python module of that name; choose another.")
     title = "".join(word[:1].upper() + word[1:] for word in re.split("[-_]", given.name))
-    taken = keyword.iskeyword(title) or title in ("Pricer", "State", "Engine", "Report", "Solver")
+    if keyword.iskeyword(title) or title in ("Pricer", "State", "Engine", "Report", "Solver"):
+        title = f"My{title}"
     path = given.with_name(f"{given.name}.py")
-    text = (_SOLVER if open_track else _PRICER).format(
-        Class="My" * taken + title, name=given.name, file=path.name
-    )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError:
-        raise InputError(f"{path} exists already; choose another name.") from None
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists already; choose another name.")
+    template = _SOLVER if open_track else _PRICER
+    write_atomically(path, template.format(Class=title, name=given.name, file=path.name))
     return path

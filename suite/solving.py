@@ -19,12 +19,13 @@ from suite.instances import (
     read_solution,
     verify,
 )
-from suite.outputs import input_files, output_files, require_no_other_page, require_writable
+from suite.outputs import input_files, require_room_for_answer
+from suite.solvers.interrupts import clean_interrupts
 
 if TYPE_CHECKING:
     import networkx as nx
 
-# What the search leaves of the time limit for the work after it. Schedules grow with links and with time.
+# The search ends early enough to leave time for the frame, and for writing, which grows with the network.
 _FRAME_SHARE = 0.2
 _WRITING_SHARE = 0.15
 _WRITING_SECONDS_PER_LINK = 1e-4
@@ -45,7 +46,8 @@ def solve(
 
     The search ends when the bound is within `gap` of the throughput, `time_limit` seconds after the call, or
     at Ctrl-C, and gives the best verified solution so far. `slots` adds a TDMA frame. With `out`, the
-    solution is written there, and the page and the frame beside it.
+    solution is written there, and the page and the frame beside it. Only earlier outputs of the same kinds
+    are replaced.
     """
     deadline = time.monotonic() + time_limit
     from suite.solvers.clique_cg.solver import PricedSolution, best_solution
@@ -55,17 +57,16 @@ def solve(
     if not time_limit > 0:
         raise InputError(f"The time limit must be a positive number of seconds, not {time_limit}.")
     if slots is not None:
-        from suite.solvers.frames.tdma import require_slots, tdma_frame
+        from suite.solvers.frames.tdma import require_slots
 
         require_slots(slots)
     if out is not None:
-        require_writable(output_files(Path(out), slots is not None), input_files(source, options))
-        require_no_other_page(Path(out))
+        require_room_for_answer(Path(out), slots is not None, input_files(source, options))
     if isinstance(source, Instance) and options is not None:
         raise InputError("Options apply to files and graphs; pass `to_networkx(instance)` to change one.")
     imported = Imported(source) if isinstance(source, Instance) else load_network(source, options)
     instance = imported.instance
-    _ = instance.conflicts
+    _ = instance.conflicts  # built now, so that the search is given only the time that remains
 
     latest = None
 
@@ -77,19 +78,28 @@ def solve(
 
     if out is not None:
         deadline -= min(_WRITING_SHARE * time_limit, _WRITING_SECONDS_PER_LINK * len(instance.links))
+    search_share = 1 if slots is None else 1 - _FRAME_SHARE
     try:
-        remaining = max(deadline - time.monotonic(), 0.0) * (1 if slots is None else 1 - _FRAME_SHARE)
-        answer = Answer(instance, best_solution(instance, gap, remaining, keep), imported.notes)
-    except KeyboardInterrupt:
+        with clean_interrupts():
+            seconds = max(deadline - time.monotonic(), 0.0) * search_share
+            latest = best_solution(instance, gap, seconds, keep)
+            return _finished(Answer(instance, latest, imported.notes), slots, out, deadline)
+    except KeyboardInterrupt:  # during the search, or while its result was being written
         if latest is None:
             raise
         deadline = min(deadline, time.monotonic() + _SECONDS_AFTER_INTERRUPT)
         verify(instance, latest)
-        answer = Answer(instance, latest, imported.notes, interrupted=True)
+        return _finished(Answer(instance, latest, imported.notes, interrupted=True), slots, out, deadline)
+
+
+def _finished(answer: Answer, slots: int | None, out: str | Path | None, deadline: float) -> Answer:
+    """The answer with its frame, if one is asked for, and written to `out`, if that is given."""
     if out is not None:
-        answer.write(out)  # first, so that nothing that befalls the frame loses it
+        answer.write(out)  # before the frame is made, so that a failure there does not lose the solution
     if slots is not None:
-        frame = tdma_frame(instance, answer.solution, slots, deadline - time.monotonic())
+        from suite.solvers.frames.tdma import tdma_frame
+
+        frame = tdma_frame(answer.instance, answer.solution, slots, deadline - time.monotonic())
         answer = replace(answer, frame=frame)
         if out is not None:
             answer.write_frame(out)

@@ -1,16 +1,20 @@
 """The `suite` command. Each command is a thin call into a Python function, imported when it runs."""
 
+import errno
 import sys
 
 import typer
 
+from suite.caches import kernel_cache
 from suite.cli import check, convert, generate, new, report, reproduce, run, solve, train, verify
+from suite.cli.guards import Commands, escape_what_cannot_be_printed, termination_as_interrupt
 from suite.cli.list import list_
 from suite.cli.network import NetworkCommand
 from suite.instances.errors import InputError
 from suite.solvers.interrupts import clean_interrupts
 
 app = typer.Typer(
+    cls=Commands,
     help="linksched: the benchmark for link scheduling in multi-hop wireless networks.",
     no_args_is_help=True,
     add_completion=False,
@@ -34,9 +38,19 @@ app.command()(report.publish)
 
 def main() -> None:
     """Runs the command line; bad input gives one message and exit status 2."""
+    escape_what_cannot_be_printed()
     try:
-        with clean_interrupts():
+        with termination_as_interrupt(), clean_interrupts():
             app(prog_name="suite")
     except (InputError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {_explained(error)}", file=sys.stderr)
         sys.exit(2)
+
+
+def _explained(error: InputError | OSError) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        # Our own files are always named, which leaves the writes that libraries make.
+        return f"{error.strerror}, for standard output or for the compiled code in {kernel_cache()}."
+    return str(error)

@@ -1,7 +1,6 @@
 """`suite train`."""
 
 import shlex
-import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -27,7 +26,6 @@ def train(
     """Train a learned pricer. After an interruption, the same command carries on."""
     from suite.training.rounds import train as trained
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a batch system ends a job
     try:
         model = trained(
             solver,

@@ -12,7 +12,7 @@ from suite.solvers.learning.validation import Goal, goals
 
 _VALIDATION_SIZE = 24
 _HELD_OUT = 5
-"""One in so many of a user's instances."""
+"""Every fifth of a user's instances is held out for validation."""
 
 
 @dataclass(eq=False)

@@ -14,7 +14,7 @@ import torch
 
 from suite.cases import Given
 from suite.instances.errors import InputError, unknown
-from suite.outputs import require_writable
+from suite.outputs import LEARNING_CURVE, require_writable
 from suite.progress import Display
 from suite.solvers.learning.models import Origin, read_origin, write_model
 from suite.solvers.learning.trainer import TRAINERS, Trainer
@@ -60,13 +60,9 @@ def train(
     own = [each.content_hash for each in (*lessons.own, *lessons.held_out)]
     # The model is passed on to others, so it names the user's instances by a hash and not by their path.
     data = ["--instances", digest(own)] if own else ["--split", ",".join(lessons.streams)]
-    options = [
-        "--seed",
-        str(seed),
-        "--rounds",
-        str(rounds),
-        *["--validation", str(validation)] * bool(validation),
-    ]
+    options = ["--seed", str(seed), "--rounds", str(rounds)]
+    if validation:
+        options += ["--validation", str(validation)]
     command = shlex.join(["suite", "train", label(name, changed), *data, *options])
 
     path = Path(out or f"{name}.safetensors").expanduser()
@@ -74,6 +70,7 @@ def train(
         raise InputError(f"--out names the model, which ends in .safetensors; {path} does not.")
     curve, checkpoint = path.with_suffix(".curve.svg"), Checkpoint(path.with_suffix(".checkpoint"), command)
     require_writable([path, curve, checkpoint.path], [])
+    LEARNING_CURVE.require_replaceable(curve)
     if path.exists() and (earlier := read_origin(path).command) != command:
         raise InputError(f"{path} was made by `{earlier}`. Choose another --out, or delete it.")
     if not path.exists():

@@ -21,7 +21,7 @@ from suite.solvers.learning.validation import Goal, mean_iterations
 from suite.training.data import Lessons
 
 _WORK_PER_SAVE = 50
-"""Saving takes at most one part in so many of the time."""
+"""After a save, training goes on for this many times as long as the save took before it is saved again."""
 
 
 @dataclass(eq=False)
@@ -60,7 +60,9 @@ class Training:
         torch.manual_seed(int(self.trainer.rng.integers(2**62)))
         loss = float(self.trainer.learn(self.lessons, (number - 1) / rounds)) if number else math.nan
         iterations = None
-        if (rounds - number) % math.ceil(max(rounds, 1) / self.trainer.validations) == 0 or not number:
+        # The rounds to validate are counted back from the last, so that it is always among them.
+        interval = math.ceil(max(rounds, 1) / self.trainer.validations)
+        if number == 0 or (rounds - number) % interval == 0:
             pricer = self.trainer.solver()
             pricer.network = copy.deepcopy(self.trainer.pricer.network).cpu().eval().requires_grad_(False)
             iterations = mean_iterations(self.validation, pricer)
