@@ -18,7 +18,7 @@ class Generation:
         generate(Recipe("random", nodes), FIRST_SEED)
 
     def time_conflict_graph(self, nodes):
-        conflict_graph(self.instance.positions, self.instance.links, self.instance.radio.jamming_radius)
+        conflict_graph(self.instance)
 
     def peakmem_conflict_graph(self, nodes):
         self.time_conflict_graph(nodes)

@@ -96,7 +96,7 @@ def conflicts() -> None:
         instance, times = network("random", nodes), []
         for _ in range(5):
             began = process_time()
-            graph = conflict_graph(instance.positions, instance.links, instance.radio.jamming_radius)
+            graph = conflict_graph(instance)
             times.append(process_time() - began)
         megabytes = graph.indices.nbytes / 1e6
         print(f"conflicts, {nodes:,} nodes: {1000 * median(times):.1f} ms, {megabytes:.1f} MB")

@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from suite.harness.record import Status
 from suite.instances.errors import InputError, InvalidSolution
+from suite.instances.flows import SparseFlows
 from suite.instances.solution import Solution
 
 GO, STOP = b"+", b"."
@@ -53,14 +55,17 @@ class Claim(NamedTuple):
     objective: float
     sets: list[bytes]
     shares: tuple[tuple[int, ...], bytes]
-    flows: tuple[tuple[int, ...], bytes]
     """The shape, and the float64 contents."""
+    flows: tuple[tuple[int, int], bytes, bytes, bytes]
+    """The shape, and the float64 rates, int64 links and int64 row starts of a sparse matrix."""
 
     def solution(self, upper_bound: float | None = None) -> Solution:
         """The solution that is claimed."""
         sets = [np.frombuffer(links, np.int32) for links in self.sets]
-        shares, flows = (np.frombuffer(data).reshape(shape) for shape, data in (self.shares, self.flows))
-        return Solution(self.objective, sets, shares, flows, upper_bound)
+        shape, rates, *places = self.flows
+        flows = csr_array((np.frombuffer(rates), *(np.frombuffer(part, np.int64) for part in places)), shape)
+        shares = np.frombuffer(self.shares[1]).reshape(self.shares[0])
+        return Solution(self.objective, sets, shares, SparseFlows.of(flows), upper_bound)
 
 
 class Point(NamedTuple):

@@ -10,8 +10,8 @@ import numpy as np
 
 from suite.harness.clock import Clock
 from suite.harness.messages import Claim, Ended, Line, Point, Started, ending_of
-from suite.instances import TOLERANCE, Instance, InvalidSolution, Solution
-from suite.instances.verifier import valid_set
+from suite.instances import TOLERANCE, Instance, InvalidSolution, Solution, flow_matrix
+from suite.instances.set_verifier import valid_set
 from suite.solvers.base import Method, Pricer, Solver
 from suite.solvers.engine.loop import iterate
 from suite.solvers.plugins.checker import reported
@@ -98,13 +98,18 @@ class _Reporter:
 def _claim(instance: Instance, solution: Solution) -> Claim:
     try:
         sets = [links if _is_plain(links) else valid_set(instance, links) for links in solution.sets]
-        shares, flows = np.asarray(solution.shares, np.float64), np.asarray(solution.flows, np.float64)
+        shares, flows = np.asarray(solution.shares, np.float64), flow_matrix(solution.flows)
     except InvalidSolution:
         raise
     except (TypeError, ValueError) as error:
         raise InvalidSolution(f"The sets, shares and flows must be arrays of numbers: {error}.") from None
-    arrays = [(array.shape, array.tobytes()) for array in (shares, flows)]
-    return Claim(float(solution.objective), [links.tobytes() for links in sets], *arrays)
+    used, starts = (places.astype(np.int64).tobytes() for places in (flows.indices, flows.indptr))
+    return Claim(
+        float(solution.objective),
+        [links.tobytes() for links in sets],
+        (shares.shape, shares.tobytes()),
+        (flows.shape, flows.data.tobytes(), used, starts),
+    )
 
 
 def _is_plain(links: object) -> bool:

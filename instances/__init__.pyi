@@ -3,6 +3,8 @@ from .arrays import Ints as Ints
 from .arrays import Offsets as Offsets
 from .arrays import packed as packed
 from .build import build_instance as build_instance
+from .description import Demand as Demand
+from .description import Edge as Edge
 from .errors import InputError as InputError
 from .errors import InvalidSolution as InvalidSolution
 from .files.instance_files import from_networkx as from_networkx
@@ -12,6 +14,8 @@ from .files.instance_files import to_networkx as to_networkx
 from .files.instance_files import write_instance as write_instance
 from .files.solution_files import read_solution as read_solution
 from .files.solution_files import write_solution as write_solution
+from .flows import SparseFlows as SparseFlows
+from .flows import flow_matrix as flow_matrix
 from .generation.generators import generate as generate
 from .generation.manifest import manifests as manifests
 from .generation.recipe import Recipe as Recipe

@@ -7,11 +7,17 @@ from suite.instances.errors import InputError
 MOST_BYTES = 100_000_000
 MOST_NODES = 50_000
 MOST_LINKS = 500_000
-MOST_DEMANDS = 500
-MOST_FLOWS = 10_000_000
-"""Demands times links: a solution holds a number for each."""
+MOST_CHANNELS = 256
+MOST_SINR_NODES = 3_000
+"""Under SINR every node hears every other, which takes a table with a number for each pair."""
+MOST_DEMANDS = 100_000
+MOST_FLOWS = 30_000_000
+"""Commodities times links: the master has a place for each."""
+MOST_LISTED_CONFLICTS = 2_000_000
 MOST_CONFLICTS = 75_000_000
-"""Pairs of conflicting links, at 8 bytes each."""
+"""Pairs of conflicting links that are held as a list, at 8 bytes each. More are held as bits."""
+MOST_CONFLICT_BITS = 4_000_000_000
+"""Links times groups of links, which are two for each node and channel."""
 MOST_NEIGHBOURS = 5_000_000
 """Ordered pairs of nodes within the jamming radius."""
 

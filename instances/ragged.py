@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from suite.instances.arrays import Bools, Floats, Ints, Offsets, packed
 
@@ -19,6 +20,27 @@ class Ragged(NamedTuple):
     @classmethod
     def of(cls, rows: Sequence[Ints]) -> "Ragged":
         return cls(*packed(rows))
+
+    @classmethod
+    def grouped(cls, rows: NDArray[np.integer], members: NDArray[np.integer], count: int) -> "Ragged":
+        """`count` rows, with each member in the row named beside it. Within a row they keep their order."""
+        starts = np.zeros(count + 1, np.int64)
+        np.cumsum(np.bincount(rows, minlength=count), out=starts[1:])
+        return cls(starts, members[np.argsort(rows, kind="stable")].astype(np.int32))
+
+    def row(self, place: int) -> Ints:
+        return self.members[self.starts[place] : self.starts[place + 1]]
+
+    def owners(self) -> Ints:
+        """For each entry of `members`, its row."""
+        return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
+
+    def taken(self, places: NDArray[np.integer]) -> "Ragged":
+        """The rows at these places, in that order."""
+        sizes = np.diff(self.starts)[places]
+        starts = np.concatenate([[0], np.cumsum(sizes)])
+        entries = np.arange(starts[-1]) + np.repeat(self.starts[places] - starts[:-1], sizes)
+        return Ragged(starts, self.members[entries])
 
     def rows(self) -> list[Ints]:
         return [self.members[start:end] for start, end in pairwise(self.starts.tolist())]

@@ -1,9 +1,13 @@
 """An answer to an instance, and what is known of the best possible one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from suite.instances.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from suite.instances.flows import Flows
 
 TOLERANCE = 1e-6
 """Objectives and bounds are compared with this one relative tolerance."""
@@ -14,14 +18,16 @@ class Solution:
     """A schedule and the flows that it carries. Nothing here is trusted until `verify` has seen it."""
 
     objective: float
-    """The smallest throughput of any demand, in Mbit/s."""
+    """The smallest throughput of any demand, in Mbit/s, over its weight."""
     sets: Sequence[Ints]
     """The link indices of each set in the schedule."""
     shares: Floats
     """The share of time of each set."""
-    flows: Floats
-    """Mbit/s, with a row per demand and a column per link."""
+    flows: "Flows"
+    """Mbit/s, with a row per demand and a column per link. A scipy sparse matrix will do too."""
     upper_bound: float | None = None
+    duals: Floats | None = field(default=None, kw_only=True)
+    """The link prices that prove the upper bound, if it comes with them."""
 
     @property
     def gap(self) -> float | None:

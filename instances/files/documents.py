@@ -1,8 +1,8 @@
-"""The shapes of the instance and solution files, format 1."""
+"""The shapes of the instance and solution files, formats 1 and 2."""
 
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt, StrictStr, ValidationError
 
 from suite.instances.errors import InputError
 
@@ -14,8 +14,12 @@ class Document(BaseModel):
 
 
 class Ends(Document):
-    source: Id
-    target: Id
+    source: Id | list[Id]
+    target: Id | list[Id]
+
+
+class ListedDemand(Ends):
+    weight: StrictFloat = 1.0
 
 
 class Interval(Document):
@@ -26,10 +30,11 @@ class Interval(Document):
 class Header(Document):
     model_config = ConfigDict(extra="allow")
 
-    format: Literal[1] | None = None
+    format: Literal[1, 2] | None = None
     name: str | None = None
     radio: dict[str, Any] = {}
-    demands: list[Ends] = []
+    demands: list[ListedDemand] = []
+    conflicts: list[tuple[tuple[Id, Id], tuple[Id, Id]]] = []
     reference: Interval | None = None
 
 
@@ -45,19 +50,25 @@ class GraphDocument(Document):
 
 class Slot(Document):
     share: float
-    links: list[tuple[Id, Id]]
+    links: list[Annotated[list[Id], Field(min_length=2, max_length=3)]]
+    """Source, target, and the channel if there are several."""
 
 
 class Flow(Ends):
     links: list[tuple[Id, Id, float]]
 
 
+class Proof(Document):
+    prices: list[tuple[Id, Id, Annotated[float, Field(ge=0, allow_inf_nan=False)]]]
+
+
 class SolutionDocument(Document):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
     objective: float
     upper_bound: float | None = None
     schedule: list[Slot]
     flows: list[Flow]
+    proof: Proof | None = None
 
 
 _Shape = TypeVar("_Shape", bound=Document)
@@ -69,7 +80,7 @@ def parsed(shape: type[_Shape], data: Any) -> _Shape:
         return shape.model_validate(data)
     except ValidationError as error:
         fault = error.errors()[0]
-        if fault["loc"][-1:] == ("format",) and isinstance(fault["input"], int) and fault["input"] > 1:
+        if fault["loc"][-1:] == ("format",) and isinstance(fault["input"], int) and fault["input"] > 2:
             raise InputError(
                 f"This file has format {fault['input']}; upgrade linksched to read it."
             ) from None

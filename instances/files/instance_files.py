@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from suite.instances.description import Demand, Edge
 from suite.instances.errors import InputError
 from suite.instances.files.documents import GraphDocument, parsed
 from suite.instances.instance import Instance
@@ -48,27 +49,38 @@ def instance_from_document(data: Any, default_name: str = "network") -> Instance
 
 
 def instance_document(instance: Instance, reference: Reference | None = None) -> dict[str, Any]:
-    """An instance as node-link JSON. Links are written only if they were listed in the first place."""
-    ids = instance.nodes
-    header = {
-        "format": 1,
+    """An instance as node-link JSON, in the lowest format that holds it. Only listed edges are written."""
+    ids, edges = instance.nodes, instance.listed_edges()
+    header: dict[str, Any] = {
+        "format": 1 if instance.is_basic else 2,
         "name": instance.name,
-        "radio": asdict(instance.radio),
-        "demands": [{"source": ids[source], "target": ids[target]} for source, target in instance.demands],
+        "radio": json.loads(json.dumps(instance.radio.settings())),
+        "demands": [_without_defaults(demand) for demand in instance.listed_demands()],
     }
-    rates = [] if instance.listed_rates is None else instance.listed_rates.tolist()
+    if len(instance.listed_conflicts):
+        rows = instance.listed_conflicts.tolist()
+        header["conflicts"] = [[[ids[a], ids[b]], [ids[c], ids[d]]] for a, b, c, d in rows]
+    if reference:
+        header["reference"] = asdict(reference)
+    nodes = []
+    for node, point, radios in zip(ids, instance.positions.tolist(), instance.radios.tolist(), strict=True):
+        entry = {"id": node} if math.isnan(point[0]) else {"id": node} | dict(zip("xyz", point, strict=False))
+        nodes.append(entry if radios == instance.radio.radios else entry | {"radios": radios})
     return {
         "directed": True,
-        "multigraph": False,
-        "graph": header | ({"reference": asdict(reference)} if reference else {}),
-        "nodes": [
-            {"id": node} | dict(zip("xyz", point, strict=False))
-            for node, point in zip(ids, instance.positions.tolist(), strict=True)
-        ],
-        "edges": [
-            {"source": ids[source], "target": ids[target]} | ({} if math.isnan(rate) else {"capacity": rate})
-            for (source, target), rate in zip(instance.links, rates, strict=False)
-        ],
+        "multigraph": len({edge[:2] for edge in edges}) < len(edges),
+        "graph": header,
+        "nodes": nodes,
+        "edges": [_without_defaults(edge) for edge in edges],
+    }
+
+
+def _without_defaults(part: Demand | Edge) -> dict[str, Any]:
+    defaults = part._field_defaults
+    return {
+        key: list(value) if isinstance(value, tuple) else value
+        for key, value in part._asdict().items()
+        if key not in defaults or value != defaults[key]
     }
 
 

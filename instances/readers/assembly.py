@@ -16,6 +16,7 @@ from suite.instances.readers.network import Imported, Network, unread_note
 from suite.instances.readers.options import NetworkOptions
 from suite.instances.readers.positions import local_positions
 from suite.instances.rules.geometry import lengths
+from suite.instances.rules.links import Edges
 from suite.instances.rules.radio import Radio
 from suite.instances.storage import reading
 
@@ -47,7 +48,7 @@ def assemble(network: Network, options: NetworkOptions, strict: bool = False) ->
     dropped = None
     if options.drop_long_links:
         instance, dropped = _within_reach(instance, notes)
-    if links is not None and not len(instance.links):
+    if links is not None and not (links and len(instance.links)):
         raise InputError(
             "None of the listed links is left as a radio link between two placed nodes"
             + f" within the reach of {radio.reach:.6g} m; raise --comm-range" * (dropped is not None)
@@ -56,19 +57,19 @@ def assemble(network: Network, options: NetworkOptions, strict: bool = False) ->
     if radio.interference_range_m < radio.comm_range_m:
         notes.append("The interference range is below the communication range (see --interference-range).")
     demands = chosen_demands(instance, network.demands, named, options, notes)
-    return Imported(with_demands(instance, demands, dropped), tuple(notes))
+    pairs = [(nodes[source], nodes[target]) for source, target in demands]
+    return Imported(with_demands(instance, pairs, dropped), tuple(notes))
 
 
 def _within_reach(instance: Instance, notes: list[str]) -> tuple[Instance, Ints | None]:
     """The instance without its links beyond the reach, and those links."""
     short = lengths(instance.positions, instance.links) <= instance.radio.reach
-    if instance.listed_rates is None or short.all():
+    if short.all():
         return instance, None
     notes.append(f"Left out, as longer than the reach: {counted(int((~short).sum()), 'directed link')}.")
-    kept = replace(
-        instance,
-        links=instance.links[short],
-        capacities=instance.capacities[short],
-        listed_rates=instance.listed_rates[short],
-    )
+    within = lengths(instance.positions, instance.edges.ends) <= instance.radio.reach
+    links = {
+        name: getattr(instance, name)[short] for name in ("links", "capacities", "channels", "thresholds")
+    }
+    kept = replace(instance, edges=Edges(*(array[within] for array in instance.edges)), **links)
     return kept, instance.links[~short]

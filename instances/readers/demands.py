@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from suite.instances.arrays import Ints
-from suite.instances.build import Pair, node_pairs
+from suite.instances.build import node_pairs, routable
+from suite.instances.description import NodeId, Pair
 from suite.instances.draws import Draws
 from suite.instances.errors import InputError, counted
-from suite.instances.instance import Instance, NodeId
+from suite.instances.instance import Instance
 from suite.instances.limits import MOST_DEMANDS
 from suite.instances.readers.links import ENDS, ends
 from suite.instances.readers.network import unread_note
 from suite.instances.readers.options import NetworkOptions
 from suite.instances.readers.tables import read_table
-from suite.instances.routability import adjacency, reachable, routable
+from suite.instances.routability import adjacency, reachable
 from suite.instances.storage import reading
 
 
@@ -52,7 +53,7 @@ def chosen_demands(
         notes.append(f"Listed again, and each served in full: {counted(repeats, 'demand')}.")
     demands = node_pairs(network.nodes, pairs, "demand")
     if options.drop_unroutable:
-        keep = routable(network.links, len(network.nodes), demands)
+        keep = routable(network, pairs)
         if keep.any() and not keep.all():
             notes.append(f"Left out as unroutable: {counted(int((~keep).sum()), 'demand')}.")
             demands = demands[keep]

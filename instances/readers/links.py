@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from suite.instances.build import ListedLink, Pair
+from suite.instances.build import ListedLink
+from suite.instances.description import NodeId, Pair
 from suite.instances.errors import InputError, counted
-from suite.instances.instance import NodeId
 from suite.instances.limits import MOST_LINKS
 from suite.instances.readers.network import unread_note
 from suite.instances.readers.options import Direction

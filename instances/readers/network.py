@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from suite.instances.build import ListedLink, Pair
-from suite.instances.instance import Instance, NodeId
+from suite.instances.build import ListedLink
+from suite.instances.description import NodeId, Pair
+from suite.instances.instance import Instance
 from suite.instances.readers.records import Records
 
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from suite.instances.arrays import Floats
+from suite.instances.description import NodeId
 from suite.instances.errors import InputError
-from suite.instances.instance import NodeId
 from suite.instances.readers import columns
 from suite.instances.readers.columns import Column
 

@@ -1,32 +1,36 @@
 """The conflict graph: which links cannot transmit together. It knows nothing of why."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
 from suite.instances.arrays import Floats, Ints, Offsets, frozen
+from suite.instances.rules.budgets import Budgets, affords, first_overspending, spend
 
 if TYPE_CHECKING:
     import networkx as nx
     from scipy.sparse import csr_array
 
+_NO_BUDGETS = Budgets.none()
 
-@dataclass(frozen=True, eq=False)
+
 class ConflictGraph:
-    """Link `e` conflicts with `indices[indptr[e]:indptr[e + 1]]`, which are in no particular order."""
+    """Link `e` conflicts with `indices[indptr[e]:indptr[e + 1]]`, which are in no particular order.
 
-    indptr: Offsets
-    indices: Ints
+    With several channels or under SINR, a set also has to keep within `budgets`, which no pairs express.
+    `greedy`, `fill` and `clash` respect both.
+    """
 
-    def __post_init__(self) -> None:
-        frozen(self.indptr)
-        frozen(self.indices)
+    listed = True
+    """Whether `indptr` and `indices` exist. A very dense network has them only for its subgraphs."""
 
-    def __reduce__(self) -> tuple[type, tuple[Offsets, Ints]]:
-        return ConflictGraph, (self.indptr, self.indices)  # so that a copy is read-only too
+    def __init__(self, indptr: Offsets, indices: Ints, budgets: Budgets | None = None) -> None:
+        self.indptr, self.indices, self.budgets = frozen(indptr), frozen(indices), budgets or _NO_BUDGETS
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ConflictGraph, (self.indptr, self.indices, self.budgets)  # so that a copy is read-only too
 
     @classmethod
     def from_pairs(cls, size: int, pairs: ArrayLike) -> "ConflictGraph":
@@ -38,6 +42,10 @@ class ConflictGraph:
 
     def __len__(self) -> int:
         return len(self.indptr) - 1
+
+    def degrees(self) -> Offsets:
+        """With how many links each link conflicts."""
+        return np.diff(self.indptr)
 
     def neighbours(self, link: int) -> Ints:
         """The links that conflict with this one."""
@@ -53,16 +61,25 @@ class ConflictGraph:
         The given links are kept as they are, even if they conflict.
         """
         order = np.argsort(-self._per_link(weights), kind="stable")
-        return _first_fit(self.indptr, self.indices, self._known(links), order).tolist()
+        return self._first_fit(self._known(links), order).tolist()
 
     def clash(self, links: ArrayLike) -> tuple[int, int] | None:
-        """Two of the links that conflict, or None if they can all transmit together."""
-        first, second = _clash(self.indptr, self.indices, self._known(links))
+        """Two of the links that conflict, or None if they can all transmit together.
+
+        If no two conflict but together they exceed a budget, it is two of those that are too many.
+        """
+        known = self._known(links)
+        first, second = self._conflicting_pair(known)
+        if first < 0 and self.budgets.bind and (last := first_overspending(self.budgets, known)) >= 0:
+            # Coming from the link that found no room, the first to find none is in its way.
+            rotated = np.roll(known[: last + 1], 1)
+            first, second = int(rotated[first_overspending(self.budgets, rotated)]), int(known[last])
         return None if first < 0 else (first, second)
 
     def subgraph(self, links: ArrayLike) -> "ConflictGraph":
         """The conflicts among distinct `links`, which are numbered by their place in that list."""
-        return ConflictGraph(*_induced(self.indptr, self.indices, self._known(links)))
+        known = self._known(links)
+        return ConflictGraph(*_induced(self.indptr, self.indices, known), self.budgets.among(known))
 
     def to_scipy(self) -> "csr_array":
         """A symmetric sparse matrix with a 1 for each conflict. It is a copy, which may be changed."""
@@ -76,6 +93,12 @@ class ConflictGraph:
         import networkx as nx
 
         return nx.from_dict_of_lists({link: self.neighbours(link).tolist() for link in range(len(self))})
+
+    def _first_fit(self, given: Ints, order: Offsets) -> Ints:
+        return _first_fit(self.indptr, self.indices, self.budgets, given, order)
+
+    def _conflicting_pair(self, links: Ints) -> tuple[int, int]:
+        return _clash(self.indptr, self.indices, links)
 
     # The kernels do not check their indices, and plugins call these methods.
     def _known(self, links: ArrayLike) -> Ints:
@@ -92,13 +115,18 @@ class ConflictGraph:
 
 
 @njit(cache=True)
-def _first_fit(indptr: Offsets, indices: Ints, given: Ints, order: Offsets) -> Ints:
+def _first_fit(indptr: Offsets, indices: Ints, budgets: Budgets, given: Ints, order: Offsets) -> Ints:
     blocked = np.zeros(len(order), np.bool_)
     chosen = np.empty(len(given) + len(order), np.int32)
-    count = 0
+    count, bind = 0, len(budgets.channels) > 0
+    heard, busy = np.zeros(len(chosen) if bind else 0), np.zeros(len(budgets.radios), np.int32)
     for place in range(len(chosen)):
         link = given[place] if place < len(given) else order[place - len(given)]
         if place < len(given) or not blocked[link]:
+            if bind:
+                if place >= len(given) and not affords(budgets, chosen[:count], heard, busy, link):
+                    continue
+                spend(budgets, chosen[:count], heard, busy, link)
             chosen[count] = link
             count += 1
             blocked[link] = True

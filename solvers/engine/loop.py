@@ -10,8 +10,8 @@ import numpy as np
 from suite.instances.arrays import Ints, frozen
 from suite.instances.errors import InvalidSolution
 from suite.instances.instance import Instance
+from suite.instances.set_verifier import valid_set
 from suite.instances.solution import Solution
-from suite.instances.verifier import valid_set
 from suite.solvers.base import Links, Pricer, Proposal, State
 from suite.solvers.engine.master import Master, scheduled
 from suite.solvers.routes import Routes

@@ -82,11 +82,11 @@ def own_traceback(error: BaseException) -> str:
 
 
 def _history(method: Method, instance: Instance, reports: int) -> list[int]:
-    before = _checksum(instance, instance.conflicts)
+    before = _network_checksum(instance)
     solutions = (
         _priced(method, instance) if isinstance(method, Pricer) else _solved(method, instance, reports)
     )
-    if _checksum(instance, instance.conflicts) != before:
+    if _network_checksum(instance) != before:
         raise _Failed(HARMLESS, "The instance was changed.")
     return solutions
 
@@ -129,6 +129,10 @@ def reported(solution: object) -> Solution:
     if not isinstance(solution, Solution):
         raise InvalidSolution(f"report takes a suite.instances.Solution, not {type(solution).__name__}.")
     return solution
+
+
+def _network_checksum(instance: Instance) -> tuple[int, ...]:
+    return _checksum(instance), zlib.crc32(instance.conflicts.indptr), zlib.crc32(instance.conflicts.indices)
 
 
 def _checksum(*inputs: object) -> int:

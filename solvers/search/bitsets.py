@@ -5,11 +5,9 @@ They share a file because numba's cache misses a change to a kernel that is call
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-from suite.instances.arrays import Bools, Floats, Ints, Offsets
+from suite.instances.arrays import Bits, Bools, Floats, Ints, Offsets
 
-Bits = NDArray[np.uint64]
 _ONE, _ALL = np.uint64(1), ~np.uint64(0)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _BLOCK, _EFFORT_PER_NODE = 16, 4

@@ -38,7 +38,7 @@ class ExactFallback(Pricer):
         self.pricer.start(instance, seed)
 
     def propose(self, state: State) -> Links | Proposal:
-        from suite.instances.verifier import valid_set
+        from suite.instances.set_verifier import valid_set
         from suite.solvers.search.scip import heaviest_set_by_scip
 
         proposal = self.pricer.propose(state)

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from suite.instances import InputError, Radio, build_instance, limits
-from suite.instances.rules import interference
 
 LINE = {"name": "line", "nodes": "abc", "positions": [(0, 0), (25, 0), (50, 0)], "demands": [("a", "c")]}
 
@@ -52,7 +51,6 @@ def test_a_rate_overrides_the_formula_and_zero_removes_the_link():
         ({"positions": [(0, 0), (25, 0), (67.001, 0)]}, r"a -> c cannot be routed.*--comm-range 42\.01 "),
         ({"links": [("a", "b", -1.0)]}, "a -> b has capacity -1"),
         ({"links": [("a", "b", 1.0), ("c", "b", 1.0)]}, "no chain of the listed links"),
-        ({"links": [("a", "c", 1.0)]}, "a -> c is 50 m long.*--comm-range 50,.*--drop-long-links"),
     ],
 )
 def test_a_bad_network_gets_a_message_that_names_the_cause(change, message):
@@ -84,17 +82,9 @@ def crowd(nodes, demands=1):
     [
         (limits.MOST_NODES + 1, 1, "50,001 nodes, and the limit is 50,000"),
         (20_000, 1, "399,980,000 links, and the limit is 500,000; lower --comm-range"),
-        (3, 501, "501 demands, and the limit is 500"),
-        (200, 300, "demands times links"),
+        (3, 100_001, "100,001 demands, and the limit is 100,000"),
     ],
 )
 def test_a_network_past_a_limit_is_refused(nodes, demands, message):
     with pytest.raises(InputError, match=message):
         crowd(nodes, demands)
-
-
-def test_conflicts_are_allowed_up_to_their_limit_and_no_further(monkeypatch):
-    monkeypatch.setattr(interference, "MOST_CONFLICTS", 190)  # all pairs of 20 links
-    assert len(crowd(5).conflicts.indices) == 380
-    with pytest.raises(InputError, match=r"30 links have more conflicts.*lower --comm-range"):
-        _ = crowd(6).conflicts

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from suite.instances import ConflictGraph, InvalidSolution, Radio, build_instance
-from suite.instances.verifier import valid_set
+from suite.instances.set_verifier import valid_set
 
 quickly = settings(max_examples=40, deadline=None, derandomize=True)
 

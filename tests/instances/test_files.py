@@ -55,7 +55,7 @@ def test_an_instance_survives_a_round_trip(tmp_path, listed):
 def test_a_solution_survives_a_round_trip(tmp_path):
     instance = read_instance(INSTANCE)
     write_solution(tmp_path / "s.json", instance, read_solution(SOLUTION, instance))
-    assert json.loads((tmp_path / "s.json").read_bytes()) == json.loads(SOLUTION.read_bytes())
+    assert json.loads((tmp_path / "s.json").read_bytes()) == json.loads(SOLUTION.read_bytes()) | {"format": 2}
 
 
 def test_networkx_reads_our_files_and_graphs_come_back_as_the_same_problem():
@@ -71,7 +71,7 @@ def test_networkx_reads_our_files_and_graphs_come_back_as_the_same_problem():
     ("old", "new", "message"),
     [
         ("{", "[", "not valid JSON"),
-        ('"format": 1', '"format": 2', "format 2; upgrade"),
+        ('"format": 1', '"format": 3', "format 3; upgrade"),
         ('"nodes"', '"points"', "At nodes: Field required"),
         ('"id": "007", ', "", r"nodes\[0\]: the node has no id"),
         ('"x": 0.0', '"x": NaN', "Node '007': x is nan, which is not a finite number"),

@@ -75,7 +75,7 @@ def test_a_power_sweep_changes_nothing_but_the_power():
         (("grdi", 50), "Did you mean 'grid'"),
         (("office", 50), "23 nodes"),
         (("random", 10**6), "4 to 50,000 nodes"),
-        (("random", 50, 10**9), "limit is 500"),
+        (("random", 50, 10**9), "limit is 100,000"),
         (("grid", 4), "3 hops apart"),
         (("grid", 50, 3, 0.01), "change the size or power"),
     ],

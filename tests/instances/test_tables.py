@@ -136,8 +136,6 @@ def test_a_link_table_with_a_row_for_each_direction_keeps_both_rates(load):
 
 def test_long_links_are_refused_or_dropped_and_the_range_for_a_route_is_named(load):
     nodes, links = "id,x,y\na,0,0\nb,20,0\nc,60,0\n", "source,target\na,b\nb,c\na,c\n"
-    with pytest.raises(InputError, match="--comm-range 60,"):
-        load(nodes, links=links)
     assert set(rates(load(nodes, links=links, drop_long_links=True).instance)) == {"a -> b", "b -> a"}
     with pytest.raises(InputError, match=r"a -> c cannot be routed.*--comm-range 40 connects"):
         load(nodes, links=links, drop_long_links=True, demands=[("a", "c")])

@@ -1,0 +1,86 @@
+"""Flows with a row per demand and a column per link, without the memory of a dense array."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+from scipy.sparse import csr_array, issparse
+
+from suite.instances.arrays import Floats, frozen
+
+_DENSE_DEMANDS, _DENSE_ENTRIES = 500, 10_000_000
+
+
+class SparseFlows(NDArrayOperatorsMixin):
+    """Reads like the read-only array of flows. Sums and indexing are sparse; all else makes it dense.
+
+    The flow on each link is known at once. Its split into demands is made when somebody asks for it.
+    """
+
+    ndim = 2
+
+    def __init__(self, demands: int, traffic: Floats, split: Callable[[], csr_array]) -> None:
+        self.shape = demands, len(traffic)
+        self._traffic, self._split = traffic, split
+
+    @classmethod
+    def of(cls, matrix: csr_array) -> "SparseFlows":
+        """The flows in a sparse matrix."""
+        return cls(matrix.shape[0], np.bincount(matrix.indices, matrix.data, matrix.shape[1]), lambda: matrix)
+
+    @cached_property
+    def matrix(self) -> csr_array:
+        """The flows as a scipy sparse matrix."""
+        return self._split()
+
+    def sum(self, axis: int | None = None) -> Any:
+        """As numpy's. With `axis=0` it is the flow on each link, and costs nothing."""
+        return self._traffic.copy() if axis == 0 else self.matrix.sum(axis=axis)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, key: Any) -> Any:
+        part = self.matrix[key]
+        return part.toarray() if issparse(part) else part
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.asarray(self.matrix.toarray(), dtype)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(np.ndarray, name):
+            raise AttributeError(name)
+        return getattr(frozen(np.asarray(self)), name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SparseFlows.of, (self.matrix,)
+
+
+Flows = Floats | SparseFlows
+
+
+def fits_densely(demands: int, links: int) -> bool:
+    """Whether flows of this shape are handed out as a plain array."""
+    return demands <= _DENSE_DEMANDS and demands * links <= _DENSE_ENTRIES
+
+
+def flows_from(demands: int, traffic: Floats, split: Callable[[], csr_array]) -> Flows:
+    """Flows as `Solution` and `State` hold them: a plain array unless that would be large."""
+    return split().toarray() if fits_densely(demands, len(traffic)) else SparseFlows(demands, traffic, split)
+
+
+def flow_matrix(flows: Any) -> csr_array:
+    """Flows in any of the forms that a solution may hold, as a sparse matrix."""
+    if isinstance(flows, SparseFlows):
+        return flows.matrix
+    if issparse(flows):
+        return csr_array(flows, dtype=np.float64)
+    dense = np.asarray(flows, np.float64)
+    if dense.ndim != 2:
+        raise ValueError(f"flows have two dimensions, not {dense.ndim}")
+    # This is several times quicker than scipy's own conversion on the small arrays of a benchmark run.
+    places = np.flatnonzero(dense != 0)
+    starts = np.searchsorted(places, np.arange(len(dense) + 1) * dense.shape[1])
+    return csr_array((dense.ravel()[places], places % max(dense.shape[1], 1), starts), dense.shape)
