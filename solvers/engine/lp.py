@@ -20,7 +20,8 @@ class GrowingLP:
     """Minimises over variables that are at least 0. Entries are given as `(starts, indices, values)`."""
 
     def __init__(self) -> None:
-        self._highs, self._cold = Highs(), True
+        self._highs = Highs()
+        self._cold = True  # there is no basis to start from yet
         self.rows = self.columns = 0
         self._set(
             output_flag=False,

@@ -61,6 +61,7 @@ class PricingEnv(gymnasium.Env):
         self.action_space.networks.conflicts = conflicts = instance.conflicts
         first = np.repeat(np.arange(len(conflicts), dtype=np.int32), np.diff(conflicts.indptr))
         self._pairs = np.column_stack([first, conflicts.indices])
+        # An edge's feature is 1 if its first link ends at the transmitter of its second.
         self._feeds = (instance.links[first, 1] == instance.links[conflicts.indices, 0]).astype(np.int8)
         self.features.update(self.state)
         return self._observation(), self._info()

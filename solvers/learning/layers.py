@@ -31,24 +31,34 @@ class LinkGraph:
     @classmethod
     def of(cls, instances: Sequence[Instance], device: torch.device | str = "cpu") -> "LinkGraph":
         """The graph of these networks."""
-        ends, starts, members, nodes, links, pairs = [], [], [], 0, 0, 0
+        ends, starts, members = [], [], []
+        nodes = links = pairs = 0  # of the networks so far, by which the next one's indices are shifted
         for instance in instances:
             conflicts = instance.conflicts
             ends.append(instance.links.astype(np.int64) + nodes)
             starts.append(conflicts.indptr[:-1].astype(np.int32) + pairs)
             members.append(conflicts.indices + links)
-            nodes, links = nodes + len(instance.nodes), links + len(conflicts)
+            nodes += len(instance.nodes)
+            links += len(conflicts)
             pairs += len(conflicts.indices)
-        joined = [torch.from_numpy(np.concatenate(arrays)).to(device) for arrays in (ends, starts, members)]
-        tails, heads = joined[0].T.contiguous()
-        return cls(tails, heads, nodes, joined[1], joined[2], [len(each.links) for each in instances])
+
+        def joined(arrays: list[np.ndarray]) -> Tensor:
+            return torch.from_numpy(np.concatenate(arrays)).to(device)
+
+        tails, heads = joined(ends).T.contiguous()
+        sizes = [len(instance.links) for instance in instances]
+        return cls(tails, heads, nodes, joined(starts), joined(members), sizes)
 
     def over_conflicts(self, values: Tensor) -> Tensor:
         """For each link, the sum of the rows of the links that it conflicts with."""
         return _ConflictSum.apply(values, self)
 
     def along_routes(self, values: Tensor) -> Tensor:
-        """For each link, the first half of the columns summed over links before it, the rest after it."""
+        """For each link, sums over the links that can come next to it on a path.
+
+        The first half of the columns is summed over the links into its transmitter, and the second half over
+        the links out of its receiver.
+        """
         forward, backward = values.chunk(2, dim=1)
         zeros = values.new_zeros(self.nodes, forward.shape[1])
         # Scattering is several times quicker on a CPU than indexed addition.

@@ -27,7 +27,7 @@ class Point:
     cpu_seconds: float
     loss: float | None
     iterations: float | None
-    """To the target on the validation instances, if this round was validated."""
+    """The mean iterations to target on the validation instances, if this round was validated."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,9 @@ from suite.instances.instance import Instance
 from suite.solvers.clique_cg.routing_guide import clique_routing
 
 _ROUNDS = 40
+"""How many rounds the clique relaxation gets."""
 _ENOUGH = 0.92
+"""The target, as a share of the relaxation's value."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +27,7 @@ class Hindsight:
 
     @classmethod
     def of(cls, instance: Instance, rng: np.random.Generator) -> "Hindsight":
-        """About 15 ms at 50 nodes."""
+        """Solves the clique relaxation of the instance."""
         routing = clique_routing(instance, rng, _ROUNDS)
         prices, loads = routing.weights, routing.loads
         return cls(prices / prices.max(), loads / loads.max(), _ENOUGH * routing.value)

@@ -32,9 +32,9 @@ class Trainer(ABC):
     rounds: ClassVar[int] = 20
     """The length of a training, unless another is asked for."""
     splits: ClassVar[tuple[str, ...]] = ("random-medium", "grid-medium")
-    """Whose `-train` and `-val` streams it learns from, unless others are named."""
+    """The splits whose `-train` and `-val` streams it learns from, unless others are named."""
     validations: ClassVar[int] = 10
-    """After how many of the rounds, evenly spaced, the pricer is validated."""
+    """How many times in a training the pricer is validated, at evenly spaced rounds."""
 
     def __init__(self, rng: np.random.Generator, device: "torch.device", **settings: object) -> None:
         self.rng, self.device, self.pricer = rng, device, self.solver()

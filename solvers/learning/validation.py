@@ -37,7 +37,8 @@ def iterations_to(goal: Goal, pricer: Pricer, seed: int = 0, budget: int = BUDGE
     """The iterations to the target. A miss counts for more than the budget, by how far it falls short."""
     states = (step.state for step in iterate(pricer, goal.instance, seed))
     last = next(state for state in states if state.objective >= goal.target or state.iteration >= budget)
-    return last.iteration * max(goal.target / last.objective, 1) ** 4
+    shortfall = max(goal.target / last.objective, 1)
+    return last.iteration * shortfall**4
 
 
 def mean_iterations(validation: Sequence[Goal], pricer: Pricer) -> float:

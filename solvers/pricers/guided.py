@@ -3,9 +3,15 @@
 from suite.instances import Floats
 from suite.solvers import Pricer, State, Trends, clique_routing, first_improving, heavy_maximal_set
 
-# Chosen on the validation streams.
+# These constants were chosen on the validation streams.
 _ROUNDS = 50
-_DUAL_POWER, _DUAL_FLOOR, _LOAD_POWER, _WEAR = 0.7, 0.03, 0.35, 0.2
+"""How many rounds the clique relaxation gets."""
+_LOAD_POWER, _DUAL_POWER = 0.35, 0.7
+"""Exponents below 1 flatten the loads and duals, so that a few links do not decide every set."""
+_DUAL_FLOOR = 0.03
+"""Keeps a loaded link in play while its dual is zero."""
+_REUSE_POWER = 0.2
+"""How fast a link's score falls with the number of known sets that hold it."""
 
 
 class Guided(Pricer):
@@ -24,10 +30,11 @@ class Guided(Pricer):
         self._trends = Trends(self.instance)
 
     def propose(self, state: State) -> list[int]:
-        def filled(scores: Floats) -> list[int]:
+        def search(scores: Floats) -> list[int]:
             return heavy_maximal_set(self.instance.conflicts, scores, state.weights, self.rng, kicks=200)
 
         trends = self._trends.update(state)
-        scores = self._loads**_LOAD_POWER / (1 + trends.uses) ** _WEAR
-        tries = scores * (trends.smoothed**_DUAL_POWER + _DUAL_FLOOR), scores * state.weights
-        return first_improving(filled, tries, state, self.rng)
+        scores = self._loads**_LOAD_POWER / (1 + trends.uses) ** _REUSE_POWER
+        by_smoothed_duals = scores * (trends.smoothed**_DUAL_POWER + _DUAL_FLOOR)
+        by_present_duals = scores * state.weights
+        return first_improving(search, [by_smoothed_duals, by_present_duals], state, self.rng)

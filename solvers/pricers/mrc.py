@@ -1,10 +1,14 @@
 """The paper's maximum residual capacity."""
 
+import numpy as np
+
 from suite.instances import Floats
 from suite.solvers import Pricer, State, heavy_maximal_set, new_set
 
 _BOTTLENECK = 0.25
-_FILLER = 1e-3
+"""A link is a bottleneck if its dual is at least this share of the largest."""
+_TIE_BREAK = 1e-3
+"""Any link with a positive dual counts this much, so that such links fill the rest of the set."""
 
 
 class Mrc(Pricer):
@@ -19,8 +23,9 @@ class Mrc(Pricer):
 
     def propose(self, state: State) -> list[int]:
         residual = self.instance.capacities - state.flows.sum(axis=0)
-        counts = (state.duals >= _BOTTLENECK * state.duals.max()) + _FILLER * (state.duals > 0)
-        return new_set(self._most, residual * counts, state, self.rng)
+        is_bottleneck = state.duals >= _BOTTLENECK * state.duals.max()
+        importance = np.where(is_bottleneck, 1.0, 0.0) + np.where(state.duals > 0, _TIE_BREAK, 0.0)
+        return new_set(self._search, residual * importance, state, self.rng)
 
-    def _most(self, residual: Floats) -> list[int]:
+    def _search(self, residual: Floats) -> list[int]:
         return heavy_maximal_set(self.instance.conflicts, residual, residual, self.rng, kicks=200)

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
 from suite.instances import Floats
@@ -27,11 +28,12 @@ class Smoothed(Pricer):
         conflicts, memory = self.instance.conflicts, self.memory
         former = state.duals if self._prices is None else self._prices
         weights = former * self.instance.capacities
-        former = former * (weights > _FADED * weights.max())
+        former = np.where(weights > _FADED * weights.max(), former, 0.0)
         while True:
             self._prices = memory * former + (1 - memory) * state.duals
             links, weight_bound = heaviest_set(conflicts, self._prices * self.instance.capacities)
             filled = conflicts.fill(links, state.weights)
             if memory == 0 or improves(state, filled):
                 return Proposal(filled, weight_bound, self._prices)
-            memory = max(2 * memory - 1, 0)  # this set is no use to the master: trust its duals more
+            # The set cannot improve the master, so the present duals get twice the share.
+            memory = max(2 * memory - 1, 0)

@@ -52,6 +52,7 @@ class Lessons(Iterator[Instance]):
         return cls(streams, (), (), seed)
 
     def __next__(self) -> Instance:
+        # The streams, or the user's instances, are taken in turn: `passes` counts the full turns so far.
         passes, place = divmod(self.drawn, len(self.own or self.streams))
         if self.own:
             instance = self.own[np.random.default_rng([self.seed, passes]).permutation(len(self.own))[place]]

@@ -103,7 +103,8 @@ def _trainer(text: str) -> tuple[str, type[Trainer], dict[str, Value]]:
     }
     changed = settings(kind := resolve_name(TRAINERS[name]), given)
     for key, value in changed.items():
-        least = int(type(value) is int and getattr(kind, key) > 0)
+        is_count = type(value) is int and getattr(kind, key) > 0
+        least = 1 if is_count else 0
         if isinstance(value, int | float) and not least <= value < math.inf:
             raise InputError(f"The setting {key} must be a number of at least {least}, not {value}.")
     return name, kind, changed

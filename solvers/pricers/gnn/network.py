@@ -14,7 +14,7 @@ _WIDTH, _STAGES = 32, 4
 
 
 class Forecaster(nn.Module):
-    """Graph layers, of which each later one also sees the paths that are cheap at the prices of the last."""
+    """Graph layers. Each after the first also sees the cheapest paths at the previous layer's prices."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -19,8 +19,12 @@ from suite.solvers.pricers.gnn.pricer import FORECAST_EVERY, Gnn
 _LOAD_POWER = 0.25
 """A light load must count nearly as much as a heavy one: missing a link is far worse than a spare one."""
 _EARLY_STAGES, _LAST_STAGE = (1.0, 0.5), (0.3, 3.0)
-"""What the errors in price and in use weigh."""
-_REMEMBERED_LINKS, _BATCH, _ITERATIONS = 160_000, 4, 30
+"""The weights in the loss of the errors in price and in use."""
+_REMEMBERED_LINKS = 160_000
+"""The oldest lessons are dropped when the others have this many links in all."""
+_BATCH = 4
+_ITERATIONS = 30
+"""A training run ends after this many iterations at the latest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +77,8 @@ class GnnTrainer(Trainer):
 
     def _update(self, batch: list[Lesson]) -> float:
         states = [lesson.states[self.rng.integers(len(lesson.states))] for lesson in batch]
-        features, answers = (
-            torch.from_numpy(np.concatenate(rows, dtype=np.float32)).to(self.device)
-            for rows in (states, [lesson.answers for lesson in batch])
-        )
+        features = self._stacked(states)
+        answers = self._stacked([lesson.answers for lesson in batch])
         routes = [lesson.routes for lesson in batch]
         graph = LinkGraph.of([each.instance for each in routes], self.device)
         logits = self.pricer.network(features, graph, routes, self.rng)
@@ -87,3 +89,6 @@ class GnnTrainer(Trainer):
         torch.nn.utils.clip_grad_norm_(self.pricer.network.parameters(), 1.0, foreach=True)
         self.optimiser.step()
         return last[1].item()
+
+    def _stacked(self, matrices: list[NDArray]) -> torch.Tensor:
+        return torch.from_numpy(np.concatenate(matrices, dtype=np.float32)).to(self.device)

@@ -40,7 +40,9 @@ class Controller(TrainedPricer):
         situation = self._situation(self._features.update(state))
         if self.rule == "learned":
             values = self.values(situation)
-        else:  # `random` matches no name, so all rules tie
+        elif self.rule == "random":
+            values = np.zeros(len(RULES))  # a tie, which is broken at random
+        else:
             values = np.array([name == self.rule for name in RULES], float)
         rule = list(RULES.values())[epsilon_greedy(values, 0.0, self.rng)]
         return rule.links(self.instance.conflicts, self._features, self.rng)

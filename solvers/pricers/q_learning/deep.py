@@ -22,25 +22,26 @@ class DeepQTrainer(Trainer):
     capacity: ClassVar[int]
     batch: ClassVar[int]
     target_period: ClassVar[int] = 50
-    """After so many updates, the target network becomes a copy of the network."""
+    """The number of updates between one copy of the network to the target network and the next."""
 
     discount: float = 0.9
     learning_rate: float = 2e-3
-    """At first. It falls to 0 along a straight line."""
+    """The first learning rate; it falls linearly to 0."""
     networks: int = 40
-    """For each round."""
+    """Networks per round."""
     episodes: int = 3
-    """On each network."""
+    """Episodes on each network."""
     updates: int = 300
-    """For each round."""
+    """Gradient steps per round."""
 
     def setup(self) -> None:
         self.replay, self.target = Replay(self.capacity), copy.deepcopy(self.pricer.network)
-        self._optimiser, self._updated = torch.optim.Adam(self.pricer.network.parameters(), foreach=True), 0
+        self._optimiser = torch.optim.Adam(self.pricer.network.parameters(), foreach=True)
+        self._updated = 0
 
     @abstractmethod
     def episode(self, task: Task, epsilon: float) -> Iterator[Transition]:
-        """Plays once."""
+        """Plays one episode, and gives its steps."""
 
     @abstractmethod
     def loss(self, steps: list[Transition], discounts: Tensor) -> Tensor:
@@ -53,10 +54,12 @@ class DeepQTrainer(Trainer):
         return self.fit(progress)
 
     def fit(self, progress: float) -> float:
-        """A round's updates on what is remembered. Gives their mean loss."""
+        """Makes a round's updates on samples from the replay buffer. Gives their mean loss."""
+        if not self.replay:
+            return np.nan
         self._optimiser.param_groups[0]["lr"] = self.learning_rate * (1 - progress)
         losses = []
-        for _ in range(self.updates if self.replay else 0):
+        for _ in range(self.updates):
             steps = self.replay.sample(self.batch, self.rng)
             loss = self.loss(steps, self.tensor([0.0 if step.final else self.discount for step in steps]))
             self._optimiser.zero_grad()
@@ -67,7 +70,7 @@ class DeepQTrainer(Trainer):
             self._updated += 1
             if self._updated % self.target_period == 0:
                 self.target.load_state_dict(self.pricer.network.state_dict())
-        return float(np.mean(losses or np.nan))
+        return float(np.mean(losses)) if losses else np.nan
 
     def tensor(self, values: object) -> Tensor:
         """The numbers, as the network takes them."""

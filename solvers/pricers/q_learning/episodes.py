@@ -15,7 +15,11 @@ from suite.solvers.pricers.q_learning.replay import Transition
 from suite.solvers.pricers.q_learning.rules import RULES
 from suite.solvers.pricers.q_learning.situation import Situation
 
-_GAP, _TARGET, _LONGEST = 0.02, 0.92, 100
+_GAP = 0.02
+"""The proven gap of the solution that rewards are measured by."""
+_TARGET = 0.92
+"""An episode ends at this share of that solution's objective."""
+_MOST_ITERATIONS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +49,8 @@ class Task:
 def tasks(instances: Iterator[Instance], count: int) -> Iterator[Task]:
     """A task for each of the next `count` instances."""
     for instance in islice(instances, count):
-        yield Task(PricingEnv([instance], max_iterations=_LONGEST), instance, best_solution(instance, _GAP))
+        env = PricingEnv([instance], max_iterations=_MOST_ITERATIONS)
+        yield Task(env, instance, best_solution(instance, _GAP))
 
 
 def rule_episode(
@@ -53,12 +58,13 @@ def rule_episode(
 ) -> Iterator[Transition]:
     """The controller picks rules. A reward is the gain in `z`, as a percentage of what was missing."""
     env, rules, situation = task.env, list(RULES.values()), Situation()
-    going, after = task.begin(), situation(env.features)
+    going = task.begin()
+    after = situation(env.features)
     while going:
         before, objective = after, env.state.objective
         action = epsilon_greedy(controller.values(before), epsilon, rng)
         going = task.play(rules[action].links(task.instance.conflicts, env.features, rng))
         gain = 100 * (env.state.objective - objective) / (task.best.objective - objective)
         after = situation(env.features)
-        # The target only cuts the episode off. Were it final, a rule would lose by reaching it.
+        # No step is final: a rule that reached the target would then seem to forfeit all later rewards.
         yield Transition(before, action, gain, after, final=False)

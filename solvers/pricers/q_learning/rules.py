@@ -19,7 +19,7 @@ class Rule:
     scores: Callable[[LinkFeatures], Floats] | None
     """None for the greedy set under the weights, which needs no search."""
     cost: float
-    """Of an iteration with this rule, in master solves. It is fixed, so that a seed repeats a training."""
+    """The cost of an iteration, in master solves. It is fixed, so that a seed repeats a training."""
 
     def links(self, conflicts: ConflictGraph, features: LinkFeatures, rng: np.random.Generator) -> list[int]:
         """The set that the rule proposes now."""
@@ -49,6 +49,7 @@ def improving_set(
 
 
 def _flattened(features: LinkFeatures) -> Floats:
+    """The smoothed weights, drawn closer together and kept above zero."""
     return (features.smoothed / features.smoothed.max()) ** 0.7 + 0.03
 
 

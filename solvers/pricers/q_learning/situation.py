@@ -10,7 +10,10 @@ from suite.solvers.learning import LinkFeatures
 SIGNS = ("gain", "spread", "stagnation", "agreement", "youth")
 """The parts of a situation, each between 0 and 1. docs/q-learning.md says what they mean."""
 
-_MEMORY, _USUAL_GAIN = 0.7, 0.005
+_MEMORY = 0.7
+"""The share of the former value in the running average of the gain."""
+_USUAL_GAIN = 0.005
+"""The relative gain per iteration that is mapped to 0.5."""
 
 
 class Situation:
@@ -26,12 +29,9 @@ class Situation:
             self._gain = _MEMORY * self._gain + (1 - _MEMORY) * gain
             self._idle = 0 if gain > TOLERANCE else self._idle + 1
         self._objective = state.objective
-        return np.array(
-            [
-                self._gain / (self._gain + _USUAL_GAIN),
-                state.objective / (state.objective + state.weights.max()),
-                self._idle / (self._idle + 2),
-                smoothed @ state.weights / (np.linalg.norm(smoothed) * np.linalg.norm(state.weights)),
-                10 / (10 + state.iteration),
-            ]
-        )
+        recent_gain = self._gain / (self._gain + _USUAL_GAIN)
+        spread = state.objective / (state.objective + state.weights.max())
+        stagnation = self._idle / (self._idle + 2)
+        agreement = smoothed @ state.weights / (np.linalg.norm(smoothed) * np.linalg.norm(state.weights))
+        youth = 10 / (10 + state.iteration)
+        return np.array([recent_gain, spread, stagnation, agreement, youth])

@@ -12,13 +12,17 @@ from suite.solvers.learning import Hindsight, LinkFeatures, Matrix, PricingEnv
 from suite.solvers.pricers.rl.features import link_vectors
 from suite.solvers.pricers.rl.network import Policy
 
-_DISCOUNT, _EXPLORATION, _ITERATIONS = 0.8, 0.3, 40
+_DISCOUNT = 0.8
+_EXPLORATION = 0.3
+"""The standard deviation of the noise on the logarithm of a clue."""
+_ITERATIONS = 40
+"""An episode ends after this many iterations at the latest."""
 _REWARD_SCALE = 10.0
 
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """A step of an episode, with what came of it."""
+    """A step of an episode: what the policy saw, what it chose, and what the teacher would have advised."""
 
     conflicts: ConflictGraph
     vectors: Matrix
@@ -31,12 +35,13 @@ class Moment:
 
 
 def curriculum(instances: Iterator[Instance], count: int, progress: float) -> list[Instance]:
-    """Of twice `count` instances, the easier half at first and the harder half at last.
+    """`count` of twice as many instances: the easier ones early in a training, and the harder ones late.
 
     A network is taken to be as hard as the number of sets that it takes to cover its shortest paths.
     """
     drawn = sorted(islice(instances, 2 * count), key=lambda instance: len(initial_sets(instance)))
-    return drawn[round(progress * count) :][:count]
+    first = round(progress * count)
+    return drawn[first : first + count]
 
 
 def episode(policy: Policy, instance: Instance, rng: np.random.Generator) -> list[tuple[Moment, float]]:

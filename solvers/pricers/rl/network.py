@@ -30,7 +30,9 @@ class Policy(nn.Module):
     def encode(self, links: Tensor, sets: Sequence[Ints]) -> Tensor:
         """A row per set, whatever the order of its links (eqs. 3 to 5)."""
         starts, members = packed(sets)
-        inside = np.arange(np.diff(starts).max()) < np.diff(starts)[:, None]
+        sizes = np.diff(starts)
+        # The sets are padded to one length, and `inside` marks the places that hold a link.
+        inside = np.arange(sizes.max()) < sizes[:, None]
         padded = np.zeros(inside.shape, np.int64)
         padded[inside] = members
         index, mask = (torch.from_numpy(array).to(links.device) for array in (padded, inside))

@@ -17,7 +17,7 @@ from suite.solvers.pricers.rl.pricer import Rl
 
 _BATCH = 2
 _CRITIC_WEIGHT = 0.02
-"""Lambda times the gradient has to be of the size of a clue, or the search under it finds no neighbour."""
+"""Scales the gradient so that lambda times it is about as large as a clue. A smaller one changes no set."""
 
 
 class RlTrainer(Trainer):
@@ -32,9 +32,11 @@ class RlTrainer(Trainer):
     warm_start: float = 0.5
     """The share of the rounds in which the policy imitates the teacher."""
     anchor: float = 3.0
-    """What imitation still weighs beside the policy gradient."""
+    """The weight of imitation in the loss after the warm start."""
     episodes: int = 24
+    """Episodes per round."""
     updates: int = 200
+    """Gradient steps per round."""
     rate: float = 3e-3
     """The learning rate of the critic and of imitation."""
     policy_rate: float = 2e-4
@@ -88,6 +90,7 @@ class RlTrainer(Trainer):
 
 def _descend(optimiser: torch.optim.Optimizer, losses: list[Tensor]) -> float:
     optimiser.zero_grad()
-    (total := torch.stack(losses).sum()).backward()
+    total = torch.stack(losses).sum()
+    total.backward()
     optimiser.step()
     return total.item() / len(losses)

@@ -73,7 +73,7 @@ def ant_set(
 
 @njit(cache=True)
 def _next_link(fitting: Offsets, heuristic: Floats, aq: Floats, epsilon: float, rng: Generator) -> int:
-    """The link with the most AQ times heuristic value; with probability `epsilon`, one drawn by that."""
+    """The link with the most AQ times heuristic value, or with chance `epsilon` one drawn in proportion."""
     best, most, total = fitting[0], 0.0, 0.0
     for link in fitting:
         appeal = aq[link] * heuristic[link]

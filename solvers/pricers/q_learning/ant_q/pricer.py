@@ -13,7 +13,7 @@ from suite.solvers.pricers.q_learning.rules import improving_set
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _FIRST_AQ = 0.3
-"""In units of the greedy set's weight, so that a reinforcement raises it."""
+"""Every link's first AQ value. The greedy set weighs 1 on this scale, so a reinforcement raises it."""
 
 
 class AntQ(Pricer):
@@ -26,9 +26,9 @@ class AntQ(Pricer):
     learned = True
 
     rounds: PositiveInt = 10
-    """In each iteration."""
+    """Rounds per iteration."""
     ants: PositiveInt = 5
-    """In each round."""
+    """Ants per round."""
     learning_rate: _Share = 0.2
     """0 is the control: no AQ updates."""
     discount: _Share = 0.3
@@ -48,7 +48,17 @@ class AntQ(Pricer):
         support = np.flatnonzero(scores > 1e-3 * scores.max())
         graph, weights = self.instance.conflicts.subgraph(support), scores[support]
         weights /= weights[graph.greedy(weights)].sum()
-        values = weights, weights**self.power, np.full(len(support), _FIRST_AQ)
-        learning = float(self.epsilon), float(self.learning_rate), float(self.discount)
-        links = colony_set(graph.indptr, graph.indices, *values, self.rounds, self.ants, *learning, self.rng)
+        links = colony_set(
+            graph.indptr,
+            graph.indices,
+            weights,
+            heuristic=weights**self.power,
+            aq=np.full(len(support), _FIRST_AQ),
+            rounds=self.rounds,
+            ants=self.ants,
+            epsilon=float(self.epsilon),
+            rate=float(self.learning_rate),
+            discount=float(self.discount),
+            rng=self.rng,
+        )
         return support[links].astype(np.int32)

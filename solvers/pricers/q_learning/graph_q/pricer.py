@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from torch import Tensor, nn
 
 _USUAL_LOG_PENALTY = -4.0
+"""Added to the network's output, so that fresh weights start at the right order of magnitude."""
 
 
 def log_penalties(outputs: "Tensor") -> "Tensor":

@@ -45,14 +45,17 @@ class GraphQTrainer(DeepQTrainer):
     def episode(self, task: Task, epsilon: float) -> Iterator[Transition]:
         env, instance = task.env, task.instance
         self.pricer.start(instance)
-        going, after = task.begin(), View(instance, env.features.matrix())
+        going = task.begin()
+        after = View(instance, env.features.matrix())
         while going:
             before, scores = after, self.pricer.scores(after.features)
             if self.rng.random() < epsilon:
                 scores *= self.rng.lognormal(size=len(scores))
             links = improving_set(instance.conflicts, scores, env.state, self.rng)
-            going, after = task.play(links), View(instance, env.features.matrix())
-            yield Transition(before, links, -env.state.weights / env.state.weights.sum(), after, task.reached)
+            going = task.play(links)
+            after = View(instance, env.features.matrix())
+            rewards = -env.state.weights / env.state.weights.sum()
+            yield Transition(before, links, rewards, after, task.reached)
 
     def loss(self, steps: list[Transition], discounts: Tensor) -> Tensor:
         graph = LinkGraph.of([step.before.instance for step in steps], self.device)
@@ -71,7 +74,7 @@ class GraphQTrainer(DeepQTrainer):
             self.tensor(np.concatenate([step.before.features for step in steps])), graph
         )
         logs = _played(outputs, [step.action for step in steps], graph)
-        # Poisson deviance: least at the mean, as the squared error is, but exact on small values too.
+        # The Poisson deviance is least at the mean, like the squared error, but fits small values as well.
         return (logs.exp() - penalties * (1 + logs) + penalties.xlogy(penalties)).sum() / len(steps)
 
 

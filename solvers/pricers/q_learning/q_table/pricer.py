@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 _EDGES = {"gain": (0.35, 0.65), "spread": (0.52,), "stagnation": (0.1,)}
+"""The parts of a situation that the table tells apart, each with the boundaries between its levels."""
 
 
 def cell(situation: Floats) -> tuple[int, ...]:

@@ -13,7 +13,7 @@ from suite.solvers.pricers.q_learning.replay import Transition
 from suite.solvers.pricers.q_learning.update import q_update
 
 _RATE_DECAY = 0.8
-"""An entry's learning rate is its visits to the minus this. Any power in (0.5, 1] converges."""
+"""An entry's learning rate is `1 / visits ** _RATE_DECAY`. Any exponent in (0.5, 1] converges."""
 
 
 class QTableTrainer(Trainer):
@@ -25,9 +25,9 @@ class QTableTrainer(Trainer):
 
     discount: float = 0.7
     networks: int = 40
-    """For each round."""
+    """Networks per round."""
     episodes: int = 3
-    """On each network."""
+    """Episodes on each network."""
 
     def setup(self) -> None:
         self._visits = np.zeros(self.pricer.network.table.shape)
@@ -39,7 +39,7 @@ class QTableTrainer(Trainer):
             for _ in range(self.episodes)
             for step in rule_episode(task, self.pricer, epsilon_at(progress), self.rng)
         ]
-        return float(np.mean(errors or np.nan))
+        return float(np.mean(errors)) if errors else np.nan
 
     def update(self, step: Transition) -> float:
         """Learns from one step, and gives the square of its temporal difference."""
