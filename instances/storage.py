@@ -3,8 +3,9 @@
 import json
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -54,3 +55,23 @@ def write_atomically(path: str | Path, content: str | bytes) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+@dataclass(frozen=True)
+class FileKind:
+    """A kind of file that we write, and how to tell one by its contents."""
+
+    name: str
+    recognises: Callable[[bytes], bool]
+
+    def matches(self, path: Path) -> bool:
+        """Whether a file of this kind is there."""
+        return path.is_file() and self.recognises(path.read_bytes())
+
+    def require_replaceable(self, path: Path) -> None:
+        """Refuses a path that holds anything else. An empty file has nothing to lose."""
+        if path.is_file() and path.stat().st_size and not self.matches(path):
+            raise InputError(
+                f"{path} is not {self.name} that linksched wrote, and would be overwritten; "
+                "move it, or choose another --out."
+            )

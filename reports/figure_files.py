@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from suite.instances.storage import write_atomically
+from suite.instances.storage import FileKind, write_atomically
 from suite.reports.charts import Chart
 from suite.reports.styles import MARKERS, Style
 
@@ -24,6 +24,14 @@ _SETTINGS: dict = {
 _MASTER = "#c9ced6"
 
 
+def _is_figure(content: bytes) -> bool:
+    """Matplotlib signs what it writes, and dates it too unless told not to, as we do."""
+    return b"Matplotlib v" in content and b"<dc:date>" not in content and b"/CreationDate" not in content
+
+
+_FIGURE = FileKind("a figure", _is_figure)
+
+
 def write_figure(chart: Chart, stem: Path, styles: dict[str, Style]) -> None:
     """Writes `stem` with the endings .svg and .pdf."""
     with matplotlib.rc_context(_SETTINGS):
@@ -33,6 +41,7 @@ def write_figure(chart: Chart, stem: Path, styles: dict[str, Style]) -> None:
         axes = figure.add_subplot(xlabel=chart.x.label)
         {"histogram": _histogram, "stack": _stack}.get(chart.kind, _lines)(axes, chart, styles)
         for ending, undated in (("svg", {"Date": None}), ("pdf", {"CreationDate": None})):
+            _FIGURE.require_replaceable(Path(f"{stem}.{ending}"))
             content = BytesIO()
             figure.savefig(content, format=ending, metadata=undated)
             figure.set_layout_engine("none")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from suite.instances.storage import write_atomically
+from suite.instances.storage import FileKind, write_atomically
 from suite.reports.facts import Facts
 from suite.reports.tables import Cell, Table
 
@@ -27,15 +27,26 @@ _LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
     "\N{EN DASH}": "--",
 } | {letter: letter for letter in "àáâäåçèéêëìíîïñòóôöøùúûüßÀÁÄÅÇÉÑÖØÜ"}  # fmt: skip
 
+_LATEX_HEAD = r"% Needs \usepackage{booktabs,graphicx}"
+
+
+def _require_replaceable(stem: Path) -> None:
+    """Only the LaTeX file has a mark of ours, so it vouches for the two beside it."""
+    latex = FileKind("a table", lambda content: content.startswith(_LATEX_HEAD.encode()))
+    beside = FileKind("a table", lambda _: latex.matches(Path(f"{stem}.tex")))
+    for ending, kind in (("tex", latex), ("csv", beside), ("md", beside)):
+        kind.require_replaceable(Path(f"{stem}.{ending}"))
+
 
 def write_table(table: Table, stem: Path, facts: Facts) -> None:
     """Writes `stem` with the endings .csv, .md and .tex."""
     conditions = " ".join(f"{name}: {value}." for name, value in facts)
     ranges = _RANGES * any(cell.interval is not None for row in table.rows for cell in row.cells)
     caption = " ".join(filter(None, (f"{table.title}.", table.note, ranges, conditions)))
+    _require_replaceable(stem)
+    write_atomically(f"{stem}.tex", _latex(table, caption))
     write_atomically(f"{stem}.csv", frame_csv(_frame(table)))
     write_atomically(f"{stem}.md", _markdown(table, caption))
-    write_atomically(f"{stem}.tex", _latex(table, caption))
 
 
 def frame_csv(frame: pd.DataFrame) -> str:
@@ -106,7 +117,7 @@ def _latex(table: Table, caption: str) -> str:
     head = [stacked(escaped(c.title), c.unit, side) for c, side in zip(table.columns, sides, strict=True)]
     rows = [" & ".join(map(cell, row.cells, sides)) + r" \\" for row in table.rows]
     lines = [
-        r"% Needs \usepackage{booktabs,graphicx}",
+        _LATEX_HEAD,
         r"\begin{table*}\centering",
         rf"\caption{{{escaped(caption)}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",

@@ -4,33 +4,13 @@ import csv
 import io
 import json
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from suite.instances import InputError, NetworkOptions
-
-
-@dataclass(frozen=True)
-class Kind:
-    """A kind of file that we write, and how to tell one by its contents."""
-
-    name: str
-    recognises: Callable[[bytes], bool]
-
-    def matches(self, path: Path) -> bool:
-        """Whether a file of this kind is there."""
-        return path.is_file() and self.recognises(path.read_bytes())
-
-    def require_replaceable(self, path: Path) -> None:
-        """Refuses a path that holds anything else. An empty file has nothing to lose."""
-        if path.is_file() and path.stat().st_size and not self.matches(path):
-            raise InputError(
-                f"{path} is not {self.name} that linksched wrote, and would be overwritten; "
-                "move it, or choose another --out."
-            )
+from suite.instances.storage import FileKind
 
 
 def _json_object(content: bytes) -> dict[str, Any]:
@@ -71,11 +51,12 @@ def _is_frame_table(content: bytes) -> bool:
     return slots == [str(number) for number in range(len(slots))]
 
 
-SOLUTION = Kind("a solution", _is_solution)
-SOLUTION_PAGE = Kind("a solution's page", lambda content: b'id="drawing:solution"' in content)
-FRAME_TABLE = Kind("a frame's table", _is_frame_table)
-CONVERTED_INSTANCE = Kind("a converted instance", _is_converted_instance)
-LEARNING_CURVE = Kind(
+SOLUTION = FileKind("a solution", _is_solution)
+SOLUTION_PAGE = FileKind("a solution's page", lambda content: b'id="drawing:solution"' in content)
+FRAME_TABLE = FileKind("a frame's table", _is_frame_table)
+CONVERTED_INSTANCE = FileKind("a converted instance", _is_converted_instance)
+REPRODUCTION_PAGE = FileKind("a reproduction", lambda content: "Reproduction · linksched".encode() in content)
+LEARNING_CURVE = FileKind(
     "a learning curve", lambda content: b"<!-- Iterations to target, validation -->" in content
 )
 

@@ -10,6 +10,7 @@ from suite.harness.protocol import Protocol
 from suite.harness.store import Results
 from suite.instances import Case, load_split
 from suite.instances.generation.splits import SPLIT_RECIPES, find_manifest
+from suite.outputs import REPRODUCTION_PAGE
 from suite.reports.boards import BASELINE, Board, make_boards
 from suite.reports.report import write_report
 from suite.reports.reproduction.experiments import MODELS, Experiments, complete
@@ -72,6 +73,7 @@ def reproduce(
     far, and KeyboardInterrupt raised.
     """
     out, problems = Path(out), []
+    REPRODUCTION_PAGE.require_replaceable(out / "reproduction.html")
     stages = (*STANDARD, CONVERGED) if run_missing else ()
     try:
         for number, stage in enumerate(stages, start=1):

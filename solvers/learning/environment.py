@@ -15,7 +15,7 @@ from suite.instances.instance import Instance
 from suite.solvers.base import MOST_REPEATS, State
 from suite.solvers.engine.loop import Engine
 from suite.solvers.learning.features import FEATURES, LinkFeatures
-from suite.solvers.learning.spaces import LinkGraphs, LinkScores, LinkSets, Networks
+from suite.solvers.learning.spaces import BudgetedGraph, LinkGraphs, LinkScores, LinkSets, Networks
 
 ENVIRONMENT_ID = "linksched/Pricing-v0"
 
@@ -82,7 +82,12 @@ class PricingEnv(gymnasium.Env):
         return self._observation(), 0.0, True, False, self._info() | {"invalid": reason}
 
     def _observation(self) -> GraphInstance:
-        return GraphInstance(self.features.matrix(), self._feeds.copy(), self._pairs.copy())
+        arrays = self.features.matrix(), self._feeds.copy(), self._pairs.copy()
+        if not self.instance.conflicts.budgets.bind:
+            return GraphInstance(*arrays)
+        graph = BudgetedGraph(*arrays)
+        graph.budgets = self.instance.conflicts.budgets
+        return graph
 
     def _info(self) -> dict[str, Any]:
         return {"objective": self.state.objective, "iteration": self.state.iteration}

@@ -16,7 +16,14 @@ from gymnasium.spaces import Box, Discrete, Graph, GraphInstance, Sequence, Tupl
 from gymnasium.vector.utils import batch_space, concatenate
 
 from suite.instances.limits import MOST_LINKS
+from suite.instances.rules.budgets import Budgets
 from suite.instances.rules.conflicts import ConflictGraph
+
+
+class BudgetedGraph(GraphInstance):
+    """The observation of a network whose sets are also limited by radios or by summed interference."""
+
+    budgets: Budgets
 
 
 class Networks:
@@ -41,7 +48,9 @@ class Networks:
             )
         observation = self.batch[index]
         assert observation.edge_links is not None
-        return ConflictGraph.from_pairs(len(observation.nodes), observation.edge_links)
+        pairwise = ConflictGraph.from_pairs(len(observation.nodes), observation.edge_links)
+        budgets = observation.budgets if isinstance(observation, BudgetedGraph) else None
+        return ConflictGraph(pairwise.indptr, pairwise.indices, budgets)
 
 
 class LinkGraphs(Graph):

@@ -59,6 +59,7 @@ def contents():
         ("convert instance.json --out a.json", "a.json", json.dumps(json.loads(INSTANCE), indent=2)),
         ("convert instance.json --out a.csv", "a.csv", "id,x,y\n"),
         ("train gnn --out a.safetensors", "a.curve.svg", "<svg/>"),
+        ("reproduce --out .", "reproduction.html", "<p>mine</p>"),
     ],
     ids=lambda text: text[:40],
 )
@@ -84,6 +85,20 @@ def test_a_learning_curve_is_recognised(tmp_path):
 
     write_curve(read_origin(SHIPPED / "gnn.safetensors"), tmp_path / "a.svg")
     assert LEARNING_CURVE.matches(tmp_path / "a.svg")
+
+
+@pytest.mark.parametrize("ending", ["tex", "csv", "md"])
+def test_a_table_for_a_paper_replaces_only_an_earlier_one(tmp_path, ending):
+    from suite.reports.table_files import write_table
+    from suite.reports.tables import Cell, Column, Row, Table
+
+    table = Table("claims", "Claims", [Column("Claim")], [Row([Cell("None")])])
+    for _ in range(2):
+        write_table(table, tmp_path / "ours", [])
+    (tmp_path / f"theirs.{ending}").write_text("mine")
+    with pytest.raises(InputError, match=f"theirs.{ending} is not a table"):
+        write_table(table, tmp_path / "theirs", [])
+    assert [path.read_text() for path in tmp_path.glob("theirs.*")] == ["mine"]
 
 
 def test_an_old_frame_goes_with_its_solution(command):
