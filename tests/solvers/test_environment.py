@@ -99,16 +99,17 @@ def test_a_vector_environment_samples_actions_that_suit_each_network(mode, setti
         assert sampled() == sampled()
 
 
-def test_sampled_sets_keep_to_the_radios_across_processes():
-    base = SIZES[0]
-    radio = Radio.of(channels=3, radios=2)
-    instance = build_instance("channels", base.nodes, base.positions, base.listed_demands(), radio)
+def test_sampled_sets_keep_to_the_summed_interference_across_processes():
+    base = generate(Recipe("random", 50), 1)
+    radio = Radio.of(interference="sinr", rates=[(5, 12)])
+    instance = build_instance("sinr", base.nodes, base.positions, base.listed_demands(), radio)
+    assert instance.conflicts.budgets.bind
     envs = gymnasium.make_vec(ENVIRONMENT_ID, 2, "async", {"shared_memory": False}, instances=[instance])
     with closing(envs):
         envs.reset(seed=0)
         for _ in range(5):
             actions = envs.action_space.sample()
-            assert [np.bincount(instance.links[links].ravel()).max() for links in actions] == [2, 2]
+            assert min(map(len, actions)) > 1
             assert "invalid" not in envs.step(actions)[-1]
 
 
