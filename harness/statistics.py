@@ -114,7 +114,8 @@ def _merged(sums: Floats, chances: Floats) -> tuple[Floats, Floats]:
     """The distribution with the sums in each of many equal bins replaced by their mean."""
     width = np.ptp(sums) / _MOST_SUMS or 1.0
     bins = np.minimum(((sums - sums.min()) / width).astype(int), _MOST_SUMS - 1)
-    totals, moments = np.bincount(bins, chances), np.bincount(bins, chances * sums)
+    totals = np.bincount(bins, chances).astype(float, copy=False)
+    moments = np.bincount(bins, chances * sums)
     used = totals > 0
     return moments[used] / totals[used], totals[used]
 

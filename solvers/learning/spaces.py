@@ -48,7 +48,7 @@ class Networks:
             )
         observation = self.batch[index]
         assert observation.edge_links is not None
-        pairwise = ConflictGraph.from_pairs(np.shape(observation.nodes)[0], observation.edge_links)
+        pairwise = ConflictGraph.from_pairs(len(np.asarray(observation.nodes)), observation.edge_links)
         budgets = observation.budgets if isinstance(observation, BudgetedGraph) else None
         return ConflictGraph(pairwise.indptr, pairwise.indices, budgets)
 

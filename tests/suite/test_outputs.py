@@ -206,3 +206,9 @@ def test_lists_and_plain_flags_may_repeat(command):
     Path("n.csv").write_text("id,x,y\na,0,0\nb,25,0\n")
     status, text = command("convert n.csv --demand a b --demand b a --drop-unroutable --drop-unroutable")
     assert (status, "2 demands" in text) == (0, True)
+
+
+@pytest.mark.parametrize("name", ["run", "new", "solve", "verify", "generate", "train"])
+def test_a_missing_argument_is_named(command, name):
+    status, text = command(name)
+    assert (status, "Missing" in text) == (2, True)

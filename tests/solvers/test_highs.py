@@ -1,4 +1,4 @@
-"""HiGHS fixes its number of threads at its first run. Our runs must not bind the user's, nor theirs ours."""
+"""What we rely on in HiGHS, and that our models and the user's do not fix each other's number of threads."""
 
 from itertools import islice
 
@@ -9,6 +9,7 @@ from scipy.optimize import linprog
 
 from suite.instances import Recipe, generate
 from suite.solvers import iterate
+from suite.solvers.engine.lp import GrowingLP
 from suite.solvers.frames.rerouting import reroute
 from suite.solvers.pricers.greedy import Greedy
 
@@ -44,3 +45,12 @@ def test_the_users_linprog_runs_before_and_after_ours():
     for threads in (3, 5):
         assert linprog([-1], bounds=(0, 1), options={"threads": threads}).success
         assert reroute(INSTANCE, airtime)[0] == alone
+
+
+def test_the_interior_point_method_keeps_a_deadline_that_has_passed():
+    rng, lp = np.random.default_rng(0), GrowingLP()
+    lp.add_rows(1, np.inf, np.zeros(200), [], [])
+    rows = np.concatenate([rng.choice(200, 8, replace=False) for _ in range(2000)])
+    lp.add_columns(1, np.arange(0, len(rows), 8), rows, rng.random(len(rows)))
+    with pytest.raises(TimeoutError):
+        lp.solve(deadline=0)
