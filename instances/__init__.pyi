@@ -6,12 +6,13 @@ from .build import build_instance as build_instance
 from .description import Demand as Demand
 from .description import Edge as Edge
 from .errors import InputError as InputError
+from .errors import InputWarning as InputWarning
 from .errors import InvalidSolution as InvalidSolution
-from .files.instance_files import from_networkx as from_networkx
 from .files.instance_files import read_instance as read_instance
 from .files.instance_files import read_reference as read_reference
-from .files.instance_files import to_networkx as to_networkx
 from .files.instance_files import write_instance as write_instance
+from .files.networkx_graphs import from_networkx as from_networkx
+from .files.networkx_graphs import to_networkx as to_networkx
 from .files.solution_files import read_solution as read_solution
 from .files.solution_files import write_solution as write_solution
 from .flows import SparseFlows as SparseFlows

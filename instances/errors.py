@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Bad usage or input. The command line prints the message alone and exits with 2."""
 
 
+class InputWarning(UserWarning):
+    """A part of an input was not used, where the caller gets no notes to show."""
+
+
 class InvalidSolution(ValueError):
     """A solution or a proposed set breaks a rule of the problem; the message says which."""
 

@@ -19,10 +19,14 @@ class Ends(Document):
 
 
 class ListedDemand(Ends):
+    model_config = ConfigDict(extra="allow")
+
     weight: StrictFloat = 1.0
 
 
 class Interval(Document):
+    model_config = ConfigDict(extra="allow")
+
     objective: float = Field(gt=0, allow_inf_nan=False)
     upper_bound: float = Field(gt=0, allow_inf_nan=False)
 
@@ -40,6 +44,8 @@ class Header(Document):
 
 class GraphDocument(Document):
     """Node-link JSON. An instance file is one whose header has a format."""
+
+    model_config = ConfigDict(extra="allow")
 
     directed: bool | None = None
     graph: Header = Field(default_factory=Header)

@@ -1,10 +1,10 @@
-"""Instances to and from networkx and its node-link JSON."""
+"""Instance files, which are node-link JSON."""
 
 import json
 import math
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from suite.instances.description import Demand, Edge
 from suite.instances.errors import InputError
@@ -13,20 +13,22 @@ from suite.instances.instance import Instance
 from suite.instances.limits import require_small_file
 from suite.instances.readers.assembly import assemble
 from suite.instances.readers.graphs import node_link_network
-from suite.instances.readers.load import load_network
+from suite.instances.readers.network import Imported
 from suite.instances.readers.options import NetworkOptions
 from suite.instances.solution import TOLERANCE, Reference
 from suite.instances.storage import load_json, reading, write_atomically
 
-if TYPE_CHECKING:
-    import networkx as nx
-
 
 def read_instance(path: str | Path) -> Instance:
-    """The instance in a file. Its reference is no part of it: see `read_reference`."""
+    """The instance in a file. Its reference is no part of it: see `read_reference`.
+
+    An InputWarning names each key that is not used, and anything that was left out.
+    """
     with reading(path):
         require_small_file(Path(path))
-        return instance_from_document(load_json(path), Path(path).stem)
+        imported = _imported(load_json(path), Path(path).stem)
+    imported.warn(str(path))
+    return imported.instance
 
 
 def read_reference(path: str | Path) -> Reference | None:
@@ -45,7 +47,13 @@ def write_instance(path: str | Path, instance: Instance, reference: Reference | 
 
 def instance_from_document(data: Any, default_name: str = "network") -> Instance:
     """The instance that decoded node-link JSON describes."""
-    return assemble(node_link_network(data, default_name), NetworkOptions(), strict=True).instance
+    imported = _imported(data, default_name)
+    imported.warn(imported.instance.name)
+    return imported.instance
+
+
+def _imported(data: Any, default_name: str) -> Imported:
+    return assemble(node_link_network(data, default_name), NetworkOptions(), strict=True)
 
 
 def instance_document(instance: Instance, reference: Reference | None = None) -> dict[str, Any]:
@@ -82,18 +90,3 @@ def _without_defaults(part: Demand | Edge) -> dict[str, Any]:
         for key, value in part._asdict().items()
         if key not in defaults or value != defaults[key]
     }
-
-
-def to_networkx(instance: Instance) -> "nx.DiGraph":
-    """A directed graph with positions on its nodes, `capacity` on every edge, and the demands."""
-    import networkx as nx
-
-    graph = nx.node_link_graph(instance_document(instance), edges="edges")
-    for link, capacity in enumerate(instance.capacities.tolist()):
-        graph.add_edge(*instance.ends(link), capacity=capacity)
-    return graph
-
-
-def from_networkx(graph: "nx.Graph", options: NetworkOptions | None = None) -> Instance:
-    """The instance that a graph describes. `load_network` also says what was left out or merged."""
-    return load_network(graph, options).instance

@@ -1,1 +1,1 @@
-"""Reads networks as people keep them: tables, GraphML, node-link and meshviewer JSON, networkx graphs."""
+"""Reads networks as people keep them: tables, workbooks, GraphML, several kinds of JSON, networkx graphs."""

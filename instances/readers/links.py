@@ -1,25 +1,93 @@
-"""Listed links: reading them, and settling on one radio link for each ordered pair of nodes."""
+"""Listed links: their ends, direction, medium, channel and rate, as the rows give them."""
 
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from suite.instances.build import ListedLink
-from suite.instances.description import NodeId, Pair
-from suite.instances.errors import InputError, counted
+from suite.instances.arrays import Floats
+from suite.instances.description import Channel, NodeId, Pair
+from suite.instances.errors import InputError
 from suite.instances.limits import MOST_LINKS
-from suite.instances.readers.network import unread_note
-from suite.instances.readers.options import Direction
+from suite.instances.readers.cells import is_blank
+from suite.instances.readers.channels import channel_column, listed_channels
+from suite.instances.readers.columns import Column
+from suite.instances.readers.layouts import Layout, naming
+from suite.instances.readers.liveness import out_of_service
+from suite.instances.readers.network import left_out_note, listing, unread_note
+from suite.instances.readers.options import NetworkOptions
+from suite.instances.readers.quality import delivery_ratios
 from suite.instances.readers.records import Records
-from suite.instances.readers.tables import read_table
+from suite.instances.readers.roster import Roster
+from suite.instances.storage import reading
 
 ENDS = ("source", "target")
-_NOT_RADIO = re.compile(
-    r"vpn|tunnel|fastd|wireguard|l2tp|cable|ethernet|wired|fib(er|re)|^(other|lan|eth)$", re.IGNORECASE
+LINKS = Layout("links", "source and target", naming(ENDS), MOST_LINKS)
+_TUNNEL = re.compile(r"vpn|tunnel|fastd|wireguard|l2tp|vxlan|ipsec|^gre$")
+_CABLE = re.compile(
+    r"cable|ethernet|wired|wireline|fib(er|re)|copper|coax|powerline|^other$"
+    r"|(?<![a-z])(lan|eth|wire|utp|sfp|plc|g?pon|[avx]?dsl|cat ?[5-8][ae]?)(?![a-z])"
 )
+_RADIO = re.compile(r"wireless|wi-?fi|radio|air ?fiber")
+_CHANNEL_WIDTHS = (
+    1,
+    1.4,
+    2,
+    3,
+    4,
+    5,
+    8,
+    10,
+    15,
+    20,
+    22,
+    25,
+    30,
+    40,
+    50,
+    60,
+    80,
+    125,
+    160,
+    250,
+    320,
+    500,
+    2160,
+)
+
+
+@dataclass(frozen=True)
+class LinkTable:
+    """The rows of one file's links."""
+
+    records: Records
+    both_ways: bool | None = None
+    path: Path | None = None
+    """The file, unless it is the network's own."""
+    is_instance: bool = False
+    is_map: bool = False
+
+    def blamed(self) -> AbstractContextManager[None]:
+        """Makes an error name this table's file."""
+        return reading(self.path) if self.path else nullcontext()
+
+
+class Link(NamedTuple):
+    """One direction of a row. Its rate is in Mbit/s, before the delivery ratio."""
+
+    source: NodeId
+    target: NodeId
+    rate: float | None
+    wired: bool
+    channel: Channel | None
+    delivery: float
+    table: LinkTable
+    row: int
 
 
 def ends(records: Records) -> list[Pair]:
@@ -27,70 +95,134 @@ def ends(records: Records) -> list[Pair]:
     return list(zip(*(records.ids(records.require(role)) for role in ENDS), strict=True))
 
 
-def radio_links(records: Records, notes: list[str]) -> list[ListedLink]:
-    """The records as links, without those whose type says that they are not radio links."""
-    pairs = ends(records)
-    rates = np.full(len(pairs), np.nan)
-    if rate := records.find("capacity"):
-        rates = records.numbers([rate])[:, 0]
-    for row in np.flatnonzero(rates < 0)[:1]:
-        raise InputError(f"{records.where(row)} has capacity {rates[row]:g}; a capacity cannot be negative.")
-    kinds = records.values(kind) if (kind := records.find("type")) else [""] * len(pairs)
-    links = [
-        (*pair, None if math.isnan(rate) else rate)
-        for pair, rate, kind in zip(pairs, rates.tolist(), kinds, strict=True)
-        if not _NOT_RADIO.search(str(kind))
-    ]
-    if len(links) < len(pairs):
-        notes.append(
-            f"Left out as VPN, cable or other than radio: {counted(len(pairs) - len(links), 'link')}."
+def read_links(
+    table: LinkTable, roster: Roster, options: NetworkOptions, notes: list[str]
+) -> tuple[list[Link], bool]:
+    """The directed links that are in service, and whether any row was a radio link."""
+    records, exact = table.records, table.is_instance
+    if not records.size:
+        return [], False
+    records.ignore(options.ignore_columns)
+    pairs = _known_ends(records, roster)
+    if not exact:
+        names = ", ".join(records.name(records.require(role)) for role in ENDS)
+        notes.append(f"Links are from {names}" + (f" of {table.path.name}." if table.path else "."))
+    wired = _wired(records, notes)
+    channels = listed_channels(records, wired, exact, notes)
+    rates = [None if math.isnan(rate) else rate for rate in _rates(records, exact, notes).tolist()]
+    down, ratios = [False] * records.size, np.ones((records.size, 2))
+    if not exact:
+        down = out_of_service(records, "link", notes)
+        must_be_measured = ~(np.array(wired) | down | table.is_map)
+        ratios = delivery_ratios(records, must_be_measured, notes)
+    keys = list(zip(pairs, channels, strict=True))
+    both_ways = {
+        medium: _both_ways(
+            table, [key for key, own in zip(keys, wired, strict=True) if own == medium], options
         )
+        for medium in dict.fromkeys(wired)
+    }
+    if not exact or options.link_direction:
+        notes += _direction_notes(both_ways)
+
+    links = []
+    for row, ((source, target), (there, back)) in enumerate(zip(pairs, ratios.tolist(), strict=True)):
+        if not down[row] and source != target:
+            links.append(Link(source, target, rates[row], wired[row], channels[row], there, table, row))
+            if both_ways[wired[row]]:
+                links.append(Link(target, source, rates[row], wired[row], channels[row], back, table, row))
+    notes += left_out_note("going from a node to itself", sum(a == b for a, b in pairs), "link")
+    notes += left_out_note("delivering nothing", sum(link.delivery == 0 for link in links), "directed link")
     notes += unread_note(records.unread(), "links")
-    return links
+    return [link for link in links if link.delivery > 0], not all(wired)
 
 
-def read_links(path: Path, direction: Direction | None, notes: list[str]) -> tuple[list[ListedLink], bool]:
-    """The links of a table, and whether each row stands for both directions."""
-    links = radio_links(read_table(path, [ENDS], MOST_LINKS), notes)
-    pairs = {link[:2] for link in links if link[0] != link[1]}
-    lone = [link for link in links if link[:2] in pairs and (link[1], link[0]) not in pairs]
-    if direction is None and lone and any((target, source) in pairs for source, target in pairs):
+def _known_ends(records: Records, roster: Roster) -> list[Pair]:
+    pairs: list[Pair] = []
+    for row, given in enumerate(ends(records)):
+        source, target = roster.get(given[0]), roster.get(given[1])
+        if source is None or target is None:
+            raise roster.stranger(records.where(row), given[source is not None])
+        pairs.append((source, target))
+    return pairs
+
+
+def _wired(records: Records, notes: list[str]) -> list[bool]:
+    """For each row, whether it is a cable or a tunnel. A column of yes and no comes before the type."""
+    stated: list[bool | None] = [None] * records.size
+    for role in ("wireless", "wired"):
+        if column := records.find(role):
+            flags = [flag if flag is None else flag == (role == "wired") for flag in records.flags(column)]
+            stated = [old if new is None else new for old, new in zip(stated, flags, strict=True)]
+            notes.append(f"Which links are wired is from {records.name(column)}.")
+    if not (column := records.find("type")):
+        return [bool(flag) for flag in stated]
+    kinds = ["" if is_blank(cell) else str(cell).strip().lower() for cell in records.values(column)]
+    by_kind = {kind: _names_a_wire(kind) for kind in set(kinds)}
+    wired = [by_kind[kind] if flag is None else flag for kind, flag in zip(kinds, stated, strict=True)]
+    for medium, word in ((False, "radio"), (True, "wired")):
+        if taken := sorted(
+            {kind or "blank" for kind, own in zip(kinds, wired, strict=True) if own == medium}
+        ):
+            notes.append(f"Taken as {word}: links whose {records.name(column)} is {listing(taken)}.")
+    return wired
+
+
+def _names_a_wire(kind: str) -> bool:
+    """A tunnel is wired whatever it runs over, but a `wireless LAN` is no cable."""
+    return bool(_TUNNEL.search(kind) or (_CABLE.search(kind) and not _RADIO.search(kind)))
+
+
+def _rates(records: Records, exact: bool, notes: list[str]) -> Floats:
+    """Each row's rate in Mbit/s, or NaN."""
+    column = records.find("capacity") or records.find("bandwidth")
+    if column is None:
+        return np.full(records.size, np.nan)
+    rates = records.amounts(column)
+    if np.isnan(rates).all():
+        return rates
+    if not exact and not records.find("capacity"):
+        _require_no_channel_width(records, column, rates)
+    if not exact or records.name(column) != "capacity":
+        notes.append(f"Rates are from {records.name(column)}, in {records.unit(column)}.")
+    return rates
+
+
+def _require_no_channel_width(records: Records, column: Column, values: Floats) -> None:
+    """A `bandwidth` with no unit is a rate to some, and the width of a channel to others."""
+    if records.states_unit(column):
+        return
+    widths = np.outer(_CHANNEL_WIDTHS, (1, 1e3, 1e6))
+    if channel_column(records) or np.isin(values[values > 0], widths).all():
+        name = records.name(column)
+        raise InputError(
+            f"Is {name!r} a rate, or the width of a channel? For a rate, rename it to rate_mbps; for a "
+            "width, set it aside with --ignore-column NAME, and give the width with --bandwidth."
+        )
+
+
+def _both_ways(table: LinkTable, keys: list[tuple[Pair, Channel | None]], options: NetworkOptions) -> bool:
+    """Whether each of these rows, which are all radio links or all wired, stands for both directions."""
+    if options.link_direction:
+        return options.link_direction == "both-ways"
+    if table.both_ways is not None:
+        return table.both_ways
+    listed = dict.fromkeys(
+        (source, target, channel) for (source, target), channel in keys if source != target
+    )
+    lone = [(source, target) for source, target, channel in listed if (target, source, channel) not in listed]
+    if 0 < len(lone) < len(listed):
         raise InputError(
             f"Some links have a row for each direction, but {lone[0][0]} -> {lone[0][1]} has only one. Say "
             "what a row stands for with --link-direction one-way or --link-direction both-ways."
         )
-    if direction is None and lone:
-        notes.append("Each row of the link table is taken to work both ways (see --link-direction).")
-    return links, direction == "both-ways" or (direction is None and bool(lone))
+    return bool(lone)
 
 
-def settled(
-    links: Sequence[ListedLink],
-    both_ways: bool,
-    named: Mapping[str, NodeId],
-    placed: Collection[NodeId],
-    notes: list[str],
-) -> list[ListedLink]:
-    """Distinct directed links between placed nodes. Of a repeated link's rates, the lowest counts."""
-    rates: dict[Pair, float | None] = {}
-    unplaced = loops = repeats = 0
-    for first, second, rate in links:
-        for node in (first, second):
-            if str(node) not in named:
-                raise InputError(f"The link {first} -> {second} names {node!r}, which is not a node.")
-        pair = named[str(first)], named[str(second)]
-        if pair[0] == pair[1]:
-            loops += 1
-        elif pair[0] not in placed or pair[1] not in placed:
-            unplaced += 1
-        else:
-            repeats += pair in rates
-            for way in (pair, (pair[1], pair[0]))[: 1 + both_ways]:
-                rates[way] = min((r for r in (rates.get(way), rate) if r is not None), default=None)
-    for count, text in (
-        (unplaced, "Left out, as an end has no position: {}."),
-        (loops, "Left out, as going from a node to itself: {}."),
-        (repeats, "Merged with an earlier listing, at the lowest rate given: {}."),
-    ):
-        notes += [text.format(counted(count, "link"))] * (count > 0)
-    return [(*pair, rate) for pair, rate in rates.items()]
+def _direction_notes(both_ways: dict[bool, bool]) -> Iterator[str]:
+    subjects = {False: "radio link", True: "wired link"}
+    if len(set(both_ways.values())) == 1:
+        subjects = {next(iter(both_ways)): "link"}
+    for medium, subject in subjects.items():
+        ways = "both ways" if both_ways[medium] else "one way"
+        yield f"Each listed {subject} is taken to work {ways} (see --link-direction)."

@@ -1,13 +1,15 @@
-"""Freifunk's meshviewer.json. Only ids, locations and wifi links are read: never owners or host names."""
+"""Freifunk's meshviewer.json. Only what bears on the capacity is read: never owners or host names."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from suite.instances.errors import counted
 from suite.instances.files.documents import GraphDocument, parsed
-from suite.instances.readers.graphs import node_link_network
-from suite.instances.readers.links import ENDS
-from suite.instances.readers.network import Network
+from suite.instances.readers.graphs import graph_network, link_records
+from suite.instances.readers.network import Network, left_out_note
+
+_OF_NODES = ("location", "is_online", "is_gateway")
+_OF_LINKS = ("source", "target", "type", "source_tq", "target_tq")
 
 
 def is_meshviewer(data: Any) -> bool:
@@ -18,17 +20,19 @@ def is_meshviewer(data: Any) -> bool:
 
 
 def meshviewer_network(data: Any, name: str) -> Network:
-    """The wifi links of a mesh map, both ways. Link quality is no rate, so capacities are the formula's."""
+    """The network of a mesh map. Its links work both ways, with a quality for each direction."""
     document = parsed(GraphDocument, data)
-    nodes = [{"id": node.get("node_id"), "location": node.get("location") or {}} for node in document.nodes]
-    known = {str(node["id"]) for node in nodes}
-    listed = document.links or []
-    wifi = [{end: link.get(end) for end in ENDS} for link in listed if link.get("type") == "wifi"]
-    links = [link for link in wifi if set(map(str, link.values())) <= known]
-    notes = ["Capacities are from the radio model, not from the map's link qualities."]
-    if others := len(listed) - len(wifi):
-        notes.append(f"Left out as VPN, cable or other than radio: {counted(others, 'link')}.")
-    if strays := len(wifi) - len(links):
-        notes.append(f"Left out, as an end is not on the map: {counted(strays, 'link')}.")
-    network = node_link_network({"directed": False, "nodes": nodes, "edges": links}, name)
-    return replace(network, links=network.links or [], notes=notes)
+    nodes = [{"id": node.get("node_id")} | _only(_OF_NODES, node) for node in document.nodes]
+    known, listed = {str(node["id"]) for node in nodes}, document.links or []
+    links = [
+        _only(_OF_LINKS, link)
+        for link in listed
+        if {str(link.get("source")), str(link.get("target"))} <= known
+    ]
+    notes = left_out_note("an end is not on the map", len(listed) - len(links), "link")
+    network = graph_network(name, nodes, links, both_ways=True, is_map=True, notes=notes)
+    return replace(network, links=link_records(links))  # A map with no links is not linked by reach.
+
+
+def _only(keys: tuple[str, ...], item: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: item[key] for key in keys if item.get(key) is not None}

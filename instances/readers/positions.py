@@ -3,70 +3,168 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from suite.instances.arrays import Floats
+from suite.instances.arrays import Bools, Floats
 from suite.instances.errors import InputError, counted
-from suite.instances.readers.columns import Column
-from suite.instances.readers.network import Network
+from suite.instances.readers.cells import is_blank
+from suite.instances.readers.columns import Column, resembles_coordinates
+from suite.instances.readers.network import Network, listing
 from suite.instances.readers.options import NetworkOptions
+from suite.instances.readers.units import ANGLE
 
 PLANE, GLOBE = ("x", "y"), ("longitude", "latitude")
+_DRAWING_ATTRIBUTES = ({"size", "r", "g", "b"}, {"vx", "vy"}, {"SUID"}, {"shape", "width", "height"})
+"""What Gephi, D3, Cytoscape and Graphviz leave on the nodes that they lay out."""
 _MAP_GRID = 100_000
 """Metres beyond which all coordinates must lie to be a map grid's, such as UTM's."""
 _FLAT = 1_000_000
 """Metres from the centre within which the projection stretches distances by under 0.5%."""
 
 
-def local_positions(network: Network, options: NetworkOptions, notes: list[str]) -> Floats:
-    """A row for each node, all NaN where it has no position."""
-    records = network.attributes
-    axes, in_degrees = _axes(network, options)
-    axes += filter(None, [records.find("z")])
-    points = records.numbers(axes)
-    if len(axes) == 3 and np.isnan(points[:, 2]).all():
-        axes, points = axes[:2], points[:, :2]
-    names = [records.names[axis.place] for axis in axes]
-    if in_degrees:
-        points[(points[:, :2] == 0).all(axis=1)] = np.nan  # what a device reports that has no fix
-    placed = ~(np.isnan(points[:, 0]) & np.isnan(points[:, 1]))
-    if not placed.any():
-        raise InputError(f"No node has a position: {names[0]} and {names[1]} are empty.")
-    points[~placed] = np.nan
-    if options.default_z is not None:
-        points[placed, 2:] = np.nan_to_num(points[placed, 2:], nan=options.default_z)
-    for row, axis in np.argwhere(np.isnan(points) & placed[:, None])[:1]:
-        remedy = "give one to every node, or use --default-z" if axis == 2 else "fill it in"
-        raise InputError(f"{records.where(row)} has no {names[axis]}, though others do; {remedy}.")
+def local_positions(
+    network: Network, needed: Bools, options: NetworkOptions, by_hops: bool, notes: list[str]
+) -> Floats | None:
+    """A row for each node, all NaN where it has no position; None if no node has one.
 
+    A faulty position is refused if the node is `needed`, and otherwise counts as none. `by_hops` says that
+    the user chose a rule that can do without positions.
+    """
+    records = network.attributes
+    axes, in_degrees = _axes(network, options, by_hops)
+    if not axes:
+        return None
+    faults: dict[int, InputError] = {}
+    points = records.numbers(axes, faults)
+    blank = np.isnan(points)
+    for row, axis in np.argwhere(blank & ~blank.all(axis=1, keepdims=True)).tolist():
+        name = records.name(axes[axis])
+        faults.setdefault(
+            row, InputError(f"{records.where(row)} has no {name}, though others do; fill it in.")
+        )
+    if in_degrees:
+        for row, axis in np.argwhere(np.abs(points) > (180, 90)).tolist():
+            fault = f"{records.where(row)}: {points[row, axis]:.9g} is not a {GLOBE[axis]} in degrees."
+            faults.setdefault(row, InputError(fault))
+        no_fix = (points == 0).all(axis=1)  # what a device reports that has no fix
+        points[no_fix] = np.nan
+        if no_fix.any():
+            notes.append(
+                f"Latitude and longitude 0 count as no position: {counted(int(no_fix.sum()), 'node')}."
+            )
+    _set_aside(network, points, faults, needed & (not network.is_map), notes)
+    if np.isnan(points).all():
+        return None
+    points, axes = _with_heights(network, points, axes, needed, options, notes)
+    placed = ~np.isnan(points[:, 0])
+    names = [records.name(axis) for axis in axes]
     source = f"Positions are from {', '.join(names)}"
     if in_degrees:
-        for row, axis in np.argwhere(np.abs(points[:, :2]) > (180, 90))[:1]:
-            value = points[row, axis]
-            raise InputError(f"{records.where(row)}: {value:.9g} is not a {GLOBE[axis]} in degrees.")
         points[placed] = _projected(points[placed], notes)
-        notes.append(f"{source}, projected from degrees to local metres.")
+        heights = f", with heights in {records.unit(axes[2])}" if len(axes) == 3 else ""
+        notes.append(f"{source}, projected from degrees to local metres{heights}.")
     elif not network.is_instance:
-        if options.coordinates is None and _look_like_degrees(points[placed, :2]):
-            raise InputError(
-                f"{names[0]} and {names[1]} look like degrees: as metres, the nodes would be centimetres "
-                f"apart. Say --coordinates degrees (if {names[0]} is the longitude) or --coordinates metres."
-            )
+        doubt = None if options.coordinates else _doubt(network, points[placed], axes)
+        if doubt and by_hops:
+            notes.append(f"Not used: {', '.join(names)}, which may not be metres (see --coordinates).")
+            return None
+        if doubt:
+            raise InputError(doubt)
         if np.abs(points[placed, :2]).max(axis=1).min() > _MAP_GRID:
             points -= np.floor(points[placed].min(axis=0))
             source += ", moved to a local origin"
-        notes.append(f"{source}, in metres.")
+        units = [records.unit(axis) for axis in axes]
+        notes.append(f"{source}, in {units[0] if len(set(units)) == 1 else ', '.join(units)}.")
     return points
 
 
-def _axes(network: Network, options: NetworkOptions) -> tuple[list[Column], bool]:
+def _axes(network: Network, options: NetworkOptions, by_hops: bool) -> tuple[list[Column], bool]:
     """The two horizontal columns, and whether they hold degrees. Beside degrees, x and y may be a drawing."""
     records = network.attributes
     in_metres = network.is_instance or options.coordinates == "metres"
     for roles in (PLANE, GLOBE) if in_metres else (GLOBE, PLANE):
         axes = [column for role in roles if (column := records.find(role))]
-        if len(axes) == 2 and (roles == PLANE or options.coordinates != "metres"):
-            return axes, roles == GLOBE or options.coordinates == "degrees"
-    wanted = "x and y" if options.coordinates == "metres" else "x and y, or latitude and longitude"
-    raise InputError(f"The nodes need {wanted}; they have {', '.join(records.names[:12])}.")
+        if len(axes) < 2 or (roles == GLOBE and options.coordinates == "metres"):
+            continue
+        if roles == PLANE and options.coordinates == "degrees":
+            return [Column(axis.place, ANGLE) for axis in axes], True
+        if not all(is_blank(cell) for axis in axes for cell in records.peek(axis)):
+            return axes, roles == GLOBE
+    unclear = [
+        name
+        for place, name in enumerate(records.offered)
+        if resembles_coordinates(name) and not all(map(is_blank, records.peek(Column(place))))
+    ]
+    if unclear and not by_hops:
+        wanted = "x and y" if options.coordinates == "metres" else "x and y, or latitude and longitude"
+        raise InputError(
+            f"The nodes need {wanted}; they have {listing(unclear)}. Give those these names, or do without "
+            "positions with --interference hops."
+        )
+    return [], False
+
+
+def _set_aside(
+    network: Network, points: Floats, faults: dict[int, InputError], needed: Bools, notes: list[str]
+) -> None:
+    """Blanks the faulty positions. Where they are the rule, the columns are wrong and not the nodes."""
+    rows = sorted(faults)
+    points[rows] = np.nan
+    are_the_rule = len(rows) > np.count_nonzero(~np.isnan(points[:, 0]))
+    for row in rows:
+        if needed[row] or are_the_rule:
+            raise faults[row]
+    if rows:
+        notes.append(
+            f"Taken as no position, since it is not valid: {listing(network.nodes[k] for k in rows)}."
+        )
+
+
+def _with_heights(
+    network: Network,
+    points: Floats,
+    axes: list[Column],
+    needed: Bools,
+    options: NetworkOptions,
+    notes: list[str],
+) -> tuple[Floats, list[Column]]:
+    """The points and their columns, with the heights if any node has one."""
+    records, placed = network.attributes, ~np.isnan(points[:, 0])
+    if not (column := records.find("z")):
+        return points, axes
+    faults: dict[int, InputError] = {}
+    heights = records.numbers([*axes, column], faults)[:, 2]  # together, as they share a decimal mark
+    faults = {row: fault for row, fault in faults.items() if placed[row]}
+    missing = [row for row in np.flatnonzero(placed & np.isnan(heights)).tolist() if row not in faults]
+    if len(missing) == placed.sum():
+        return points, axes
+    name = records.name(column)
+    if options.default_z is not None and missing:
+        heights[missing] = options.default_z
+        notes.append(f"At the --default-z of {options.default_z:g} m: {counted(len(missing), 'node')}.")
+    elif missing:
+        remedy = "give one to every node, or use --default-z"
+        raise InputError(f"{records.where(missing[0])} has no {name}, though others do; {remedy}.")
+    points = np.column_stack([points, np.where(placed, heights, np.nan)])
+    _set_aside(network, points, faults, needed & (not network.is_map), notes)
+    return points, [*axes, column]
+
+
+def _doubt(network: Network, points: Floats, axes: list[Column]) -> str | None:
+    """The question to ask, if x and y have no unit and may not be metres."""
+    records = network.attributes
+    x, y = (records.name(axis) for axis in axes[:2])
+    if records.states_unit(axes[0]):
+        return None
+    if network.is_drawing or any(marks <= set(records.names) for marks in _DRAWING_ATTRIBUTES):
+        return (
+            f"{x} and {y} look like the pixels of a drawing. Say --coordinates metres if one is a metre, or "
+            "do without positions with --interference hops."
+        )
+    if _look_like_degrees(points[:, :2]):
+        return (
+            f"{x} and {y} look like degrees: as metres, the nodes would be centimetres apart. Say "
+            f"--coordinates degrees (if {x} is the longitude) or --coordinates metres."
+        )
+    return None
 
 
 def _look_like_degrees(points: Floats) -> bool:

@@ -2,6 +2,8 @@
 
 import errno
 import sys
+import warnings
+from typing import Any
 
 import typer
 
@@ -10,8 +12,10 @@ from suite.cli import check, convert, generate, new, report, reproduce, run, sol
 from suite.cli.guards import Commands, escape_what_cannot_be_printed, termination_as_interrupt
 from suite.cli.list import list_
 from suite.cli.network import NetworkCommand
-from suite.instances.errors import InputError
+from suite.instances.errors import InputError, InputWarning
 from suite.solvers.interrupts import clean_interrupts
+
+_usual_warning_text = warnings.formatwarning
 
 app = typer.Typer(
     cls=Commands,
@@ -39,12 +43,20 @@ app.command()(report.publish)
 def main() -> None:
     """Runs the command line; bad input gives one message and exit status 2."""
     escape_what_cannot_be_printed()
+    warnings.formatwarning = _warning_text  # type: ignore[assignment]
     try:
         with termination_as_interrupt(), clean_interrupts():
             app(prog_name="suite")
     except (InputError, OSError) as error:
         print(f"Error: {_explained(error)}", file=sys.stderr)
         sys.exit(2)
+
+
+def _warning_text(message: Warning | str, category: type[Warning], *place: Any) -> str:
+    """A warning about the user's input needs no line of our source."""
+    if issubclass(category, InputWarning):
+        return f"Warning: {message}\n"
+    return _usual_warning_text(message, category, *place)
 
 
 def _explained(error: InputError | OSError) -> str:

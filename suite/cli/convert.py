@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from suite.cli.network import NetworkFile, describe, say, with_network_options
+from suite.cli.network import NetworkFile, say, with_network_options
+from suite.cli.summary import describe
 from suite.instances.readers.options import NetworkOptions
 
 

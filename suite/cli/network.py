@@ -2,23 +2,22 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option, echo
 from typer.core import TyperCommand
 
-from suite.instances.errors import counted, printable
+from suite.instances.errors import InputError, printable
 from suite.instances.readers.options import NetworkOptions
-
-if TYPE_CHECKING:
-    from suite.instances import Instance
 
 NetworkFile = Annotated[
     Path,
     Argument(
-        metavar="FILE", help="A table of positions, GraphML, or instance, node-link or meshviewer JSON."
+        metavar="FILE",
+        help="A table of nodes or of links (text or .xlsx), GraphML, GeoJSON, NetJSON, a mesh map, "
+        "node-link JSON or an instance.",
     ),
 ]
 
@@ -32,8 +31,16 @@ def _options(
         list[str] | None,
         Option(metavar="A B", help="A demand from A to B; may be repeated.", parser=lambda given: given),
     ] = None,
-    demands: Annotated[Path | None, _option("FILE", "A table of demands: source, target.")] = None,
-    to_gateway: Annotated[str | None, _option("ID", "A demand from every node to this one.")] = None,
+    demands: Annotated[
+        list[Path] | None, _option("FILE", "A table (source, target, load) or a matrix; may be repeated.")
+    ] = None,
+    to_gateway: Annotated[
+        list[str] | None,
+        _option("ID", "Every other node sends to any gateway; may be repeated. `marked` is the file's own."),
+    ] = None,
+    from_gateway: Annotated[
+        list[str] | None, _option("ID", "Every other node receives from any gateway; may be repeated.")
+    ] = None,
     random_demands: Annotated[int, _option("N", "This many demands among pairs that can be routed.")] = 0,
     seed: Annotated[int, _option("N", "The seed of the random demands.  [default: 0]")] = 0,
     drop_unroutable: Annotated[
@@ -49,16 +56,48 @@ def _options(
     edge_snr: Annotated[
         float | None, _option("DB", "The SNR at the end of the range.  [default: 10]")
     ] = None,
+    interference: Annotated[
+        str | None, _option("protocol|hops|sinr", "Which links disturb each other.  [default: protocol]")
+    ] = None,
+    interference_hops: Annotated[
+        int | None, _option("K", "Under the rule hops, how many links away a sender jams.  [default: 1]")
+    ] = None,
+    acks: Annotated[
+        bool | None,
+        Option(
+            "--acks/--no-acks", help="Both ends of a link send and listen, as in Wi-Fi.", show_default=False
+        ),
+    ] = None,
+    channels: Annotated[
+        str | None, _option("N", "How many channels there are, or their labels, as in 1,6,11.  [default: 1]")
+    ] = None,
+    radios: Annotated[
+        int | None, _option("N", "How many channels a node uses at once.  [default: 1]")
+    ] = None,
+    rates: Annotated[
+        str | None, _option("NAME_OR_FILE", "Rates by SINR: 802.11a, 802.15.4, or a table (sinr_db, mbps).")
+    ] = None,
+    rate: Annotated[
+        str | None, _option("MBPS", "The rate of radio links that state none, or `model` for the radio's.")
+    ] = None,
+    wired_rate: Annotated[float | None, _option("MBPS", "The rate of wired links that state none.")] = None,
+    conflicts: Annotated[
+        list[Path] | None, _option("FILE", "A table of pairs of links that conflict; may be repeated.")
+    ] = None,
     links: Annotated[
-        Path | None, _option("FILE", "A table of links: source, target, rate in Mbit/s.")
+        list[Path] | None, _option("FILE", "A table of links (source, target, rate); may be repeated.")
     ] = None,
     link_direction: Annotated[
-        str | None, _option("one-way|both-ways", "What a row of --links means.")
+        str | None, _option("one-way|both-ways", "What a listed link stands for.")
     ] = None,
     drop_long_links: Annotated[
         bool, Option("--drop-long-links", help="Leave out links beyond reach.")
     ] = False,
     ignore_links: Annotated[bool, Option("--ignore-links", help="Link by range, not as listed.")] = False,
+    ignore_wired: Annotated[bool, Option("--ignore-wired", help="Leave out cables and tunnels.")] = False,
+    ignore_column: Annotated[
+        list[str] | None, _option("NAME", "Do not read this column or attribute; may be repeated.")
+    ] = None,
     coordinates: Annotated[str | None, _option("metres|degrees", "What x and y are, if unclear.")] = None,
     default_z: Annotated[float | None, _option("M", "The height of nodes that have none.")] = None,
 ) -> NetworkOptions:
@@ -69,22 +108,52 @@ def _options(
         "bandwidth_mhz": bandwidth,
         "path_loss_exponent": path_loss_exponent,
         "edge_snr_db": edge_snr,
+        "interference": interference,
+        "interference_hops": interference_hops,
+        "acks": acks,
+        "channels": None if channels is None else _channels(channels),
+        "radios": radios,
+        "rates": rates,
     }
     return NetworkOptions(
         demands=[(pair[0], pair[1]) for pair in demand or []],
         demands_file=demands,
-        to_gateway=to_gateway,
+        to_gateway=to_gateway or None,
+        from_gateway=from_gateway or None,
         random_demands=random_demands,
         seed=seed,
         drop_unroutable=drop_unroutable,
         radio={name: value for name, value in radio.items() if value is not None},
         links_file=links,
         link_direction=link_direction,  # type: ignore[arg-type]
+        rate=_rate(rate),
+        wired_rate=wired_rate,
+        conflicts_file=conflicts,
         ignore_links=ignore_links,
+        ignore_wired=ignore_wired,
+        ignore_columns=ignore_column or (),
         drop_long_links=drop_long_links,
         coordinates=coordinates,  # type: ignore[arg-type]
         default_z=default_z,
     )
+
+
+def _channels(given: str) -> int | list[str | int]:
+    """A count, or labels with commas between them."""
+    labels = [int(part) if part.isdecimal() else part for part in map(str.strip, given.split(","))]
+    if len(labels) == 1 and isinstance(labels[0], int):
+        return labels[0]
+    if len(labels) == 1 or "" in labels:
+        raise InputError(f"--channels is a count, such as 3, or labels, such as 1,6,11; not {given!r}.")
+    return labels
+
+
+def _rate(given: str | None) -> Any:
+    """A number if the text is one. `NetworkOptions` refuses any other word than `model`."""
+    try:
+        return None if given is None else float(given)
+    except ValueError:
+        return given
 
 
 class NetworkCommand(TyperCommand):
@@ -107,15 +176,6 @@ def with_network_options(command: Callable[..., None]) -> Callable[..., None]:
 
     run.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
     return run
-
-
-def describe(instance: "Instance", notes: Iterable[str]) -> None:
-    """Prints what was read."""
-    sizes = {"node": instance.nodes, "directed link": instance.links, "demand": instance.demands}
-    say(f"{instance.name}: {', '.join(counted(len(items), noun) for noun, items in sizes.items())}")
-    say(f"  The radios reach {instance.radio.reach:.6g} m and jam {instance.radio.jamming_radius:.6g} m.")
-    for note in notes:
-        say(f"  {note}")
 
 
 def say(line: str) -> None:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from suite.cli.network import NetworkFile, describe, say, with_network_options
+from suite.cli.network import NetworkFile, say, with_network_options
+from suite.cli.summary import describe
 from suite.instances.errors import counted
 from suite.instances.readers.options import NetworkOptions
 
@@ -75,7 +76,7 @@ def _progress_line() -> Iterator[Callable[["Solution"], None]]:
 
 
 def _state(solution: "Solution") -> str:
-    return f"{solution.objective:.6g} Mbit/s, gap {_gap(solution)}."
+    return f"Throughput {solution.objective:.6g}, gap {_gap(solution)}."
 
 
 def _gap(solution: "Solution") -> str:
@@ -87,20 +88,44 @@ def _gap(solution: "Solution") -> str:
 
 def _summarise(answer: "Answer", asked: float) -> None:
     from suite.instances import TOLERANCE
+    from suite.instances.readers.demand_tables import LOADS_NOTE
 
     solution, gap = answer.solution, answer.solution.gap
+    are_loads = any(note.startswith(LOADS_NOTE) for note in answer.notes)
+    is_weighted = are_loads or bool((answer.instance.demand_weights != 1).any())
+    unit, of_what = "Mbit/s", "for each demand"
+    if is_weighted:
+        unit, of_what = "times", "each demand's load" if are_loads else "each demand's weight, in Mbit/s"
     say("")
-    say(f"Throughput   {solution.objective:.7g} Mbit/s for each demand")
+    say(f"Throughput   {solution.objective:.7g} {unit} {of_what}")
     if solution.upper_bound is not None:
-        say(f"Upper bound  {solution.upper_bound:.7g} Mbit/s")
-    short = gap is None or gap > max(asked, TOLERANCE)
-    why = " (interrupted)" if answer.interrupted else " (more than asked; raise --time-limit)" * short
+        say(f"Upper bound  {solution.upper_bound:.7g} {unit}")
+    why = ""
+    if answer.interrupted:
+        why = " (interrupted)"
+    elif gap is None or gap > max(asked, TOLERANCE):
+        why = " (more than asked; raise --time-limit)"
     say(f"Proven gap   {_gap(solution)}{why}")
+    if is_weighted:
+        say(f"Loads        {'The loads' if are_loads else 'As loads, the weights'} {_verdict(solution)}")
     say(f"Schedule     {counted(len(solution.sets), 'set')} of links")
     if frame := answer.frame:
         rate, size = frame.solution.objective, len(frame.slots)
         share = f"{rate / solution.objective:.1%} of the above" if rate else "too few slots; raise --slots"
-        say(f"Frame        {rate:.7g} Mbit/s with --slots {size} ({share})")
+        say(f"Frame        {rate:.7g} {unit} with --slots {size} ({share})")
     for place, (link, share_of_price) in enumerate(answer.bottlenecks[:_BOTTLENECKS_SHOWN]):
         say(f"{'' if place else 'Bottlenecks':13}{share_of_price:5.1%}  {answer.instance.describe(link)}")
     say("")
+
+
+def _verdict(solution: "Solution") -> str:
+    """Whether the loads fit. Only a schedule shows that they do, and only a bound that they do not."""
+    from suite.instances import TOLERANCE
+
+    times, bound = solution.objective, solution.upper_bound
+    if times >= 1 - TOLERANCE:
+        return f"fit {times:.4g} times over: they need {100 / times:.3g}% of the time"
+    carried = f"{100 * times:.6g}%" if times > 0.999 else f"{100 * times:.3g}%"
+    if bound is not None and bound < 1 - TOLERANCE:
+        return f"do not fit: {carried} of each is carried"
+    return f"may or may not fit: {carried} of each is carried so far; lower --gap or raise --time-limit"

@@ -69,7 +69,7 @@ def test_attributes_that_are_not_used_are_named():
     ("name", "text", "message"),
     [
         ("a.graphml", "<graphml", "not valid GraphML"),
-        ("a.graphml", "<svg/>", "not valid GraphML"),
+        ("a.graphml", "<network/>", "not valid GraphML"),
         ("a.json", "[1]", "Expected a JSON object"),
         ("a.json", '{"nodes": [{"id": 1}]}', "need x and y, or latitude and longitude"),
         ("a.json", '{"nodes": [{"id": 1, "x": 0, "y": 0}], "edges": [{"source": 1}]}', "has no target"),
@@ -112,10 +112,10 @@ def test_a_mesh_map_gives_its_wifi_links_between_placed_nodes_and_no_address(tmp
     assert imported.instance.links.tolist() == [[0, 1], [1, 0], [1, 2], [2, 1]]
     assert imported.instance.positions.ravel() == pytest.approx([0, 0, 0, 22.24, 0, 44.48], abs=0.01)
     assert {
-        "Left out as VPN, cable or other than radio: 2 links.",
+        "Left out, as a cable or tunnel with no rate (--wired-rate gives one): 1 link.",
         "Left out, as having no position: 3 nodes.",
         "Left out, as an end has no position: 1 link.",
-        "Merged with an earlier listing, at the lowest rate given: 1 link.",
+        "Merged with an earlier listing, at the lowest rate given: 2 links.",
     } <= set(imported.notes)
     shared = json.dumps([instance_document(imported.instance), imported.notes])
     assert not any(secret in shared for secret in ("48.1", "11.5", "someone"))

@@ -53,7 +53,7 @@ def test_a_table_reads_the_same_however_it_was_saved(load, text):
         ("1 0 0\n2 5 5\n", "No header names the columns x and y"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (CLEAN.replace("20.5", "20,5"), "Line 3 has 5 cells, but the header has 4"),
-        (CLEAN.replace("20.5", "," * 20 + "1"), "too many cells.*line 3"),
+        (CLEAN.replace("20.5", "," * 20 + "1"), "Line 3 has 24 cells"),
         (CLEAN.replace("NA", '"NA'), "quote is not closed"),
         ("id\t\tx\ty\tz\nfirst-node\t1\t2\t3\n", "one tab between columns"),
         ("id x y floor\na 0 0 1\nb 5 1\n", "Line 3 has 3 cells"),
@@ -119,7 +119,7 @@ def rates(instance):
 
 
 def test_a_link_table_gives_rates_both_ways_and_the_lowest_of_repeats(load):
-    table = "From,To,Rate (kbit/s),type\n007,NA,9000,wifi\n007,NA,6000,wifi\n007,NA,,\nNA,7,1,VPN\n"
+    table = "From,To,Rate (kbit/s),type\n007,NA,9000,wifi\n007,NA,6000,wifi\n007,NA,,\nNA,7,,VPN\n"
     imported = load(CLEAN, links=table)
     assert rates(imported.instance) == {"007 -> NA": 6, "NA -> 007": 6}
     assert "Merged with an earlier listing, at the lowest rate given: 2 links." in imported.notes
