@@ -8,8 +8,10 @@ from suite.harness.record import SolverInfo
 from suite.instances.errors import InputError
 from suite.solvers.base import Method, Pricer
 from suite.solvers.plugins.choices import Choice
-from suite.solvers.plugins.fingerprint import builtin_code, digest, file_digest
+from suite.solvers.plugins.fingerprint import digest, file_digest
+from suite.solvers.plugins.first_release import as_in_keys
 from suite.solvers.plugins.parameters import label, settings
+from suite.solvers.versions import VERSIONS
 
 
 class SolverUnavailable(Exception):
@@ -58,7 +60,7 @@ def describe(choice: Choice, solver: type[Method], method: Method) -> Entrant:
         parameters={key: str(value) if isinstance(value, Path) else value for key, value in changed.items()},
         learned=bool(solver.learned),
         solves_lp=bool(solver.solves_lp or choice.exact),
-        code=builtin_code([choice.source.module]) if choice.source.builtin else "",
+        code=str(VERSIONS[name]) if choice.source.builtin else "",
         weights=extras_digest(choice, list(weights.values())),
     )
     return Entrant(choice, info, weights, frozenset(map(str, method.trained_on())))
@@ -66,5 +68,5 @@ def describe(choice: Choice, solver: type[Method], method: Method) -> Entrant:
 
 def extras_digest(choice: Choice, files: list[str]) -> str:
     """A hash of what one setting of a solver adds to its code: the files that it reads, and the fallback."""
-    fallback = [builtin_code(["suite.solvers.toolkit.fallback"])] * choice.exact
+    fallback = [as_in_keys("fallback", str(VERSIONS["fallback"]))] if choice.exact else []
     return digest(sorted(files), fallback) if files or fallback else ""

@@ -12,7 +12,9 @@ from suite.instances.errors import InputError
 from suite.instances.instance import Instance
 from suite.instances.solution import Solution
 from suite.solvers.plugins.choices import Choice
-from suite.solvers.plugins.fingerprint import digest, engine_id
+from suite.solvers.plugins.fingerprint import digest
+from suite.solvers.plugins.first_release import as_in_keys
+from suite.solvers.versions import VERSIONS, engine_version
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,14 @@ class Job:
     about: InstanceInfo
     seed: int
     limits: Limits
-    engine: str = field(default_factory=engine_id)
+    engine: str
+    """The version of the engine for the instance's split."""
     flags: tuple[str, ...] = ()
     folder: Path = field(default_factory=Path.cwd)
     """The solver's working folder."""
     workers: int = 1
+    parts: str = ""
+    """`parts_digest` as the command sees it. A worker that sees another one refuses the job."""
 
     @cached_property
     def key(self) -> str:
@@ -88,11 +93,16 @@ class Finished:
     """Whether it died of a signal that may have come from outside."""
 
 
+def parts_digest(instance: Instance) -> str:
+    """A hash of the versions that this installation declares for a run on the instance."""
+    return digest(engine_version([instance]), VERSIONS)
+
+
 def run_key(solver: SolverInfo, about: InstanceInfo, seed: int, protocol: Protocol, engine: str) -> str:
     """A hash of all that decides a run's result. A stored run is reused only if this is the same."""
     reference = about.reference
     return digest(
-        [solver.label, solver.code, solver.weights],
+        [solver.label, as_in_keys(solver.name, solver.code), solver.weights],
         [
             about.split,
             about.name,
@@ -102,5 +112,5 @@ def run_key(solver: SolverInfo, about: InstanceInfo, seed: int, protocol: Protoc
         ],
         [float(protocol.target), float(protocol.time_limit), protocol.max_iterations],
         seed,
-        engine,
+        as_in_keys("engine", engine),
     )

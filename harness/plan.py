@@ -1,18 +1,20 @@
 """Which runs a command stands for, and in which order they are made."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from suite.harness.entrant import Entrant, SolverUnavailable, describe
-from suite.harness.jobs import Inspect, Job, Limits
+from suite.harness.jobs import Inspect, Job, Limits, parts_digest
 from suite.harness.record import InstanceInfo, Record
 from suite.harness.workers import Pool
 from suite.instances.errors import InputError
 from suite.instances.generation.splits import Case
 from suite.solvers.plugins import registry
 from suite.solvers.plugins.choices import Choice
+from suite.solvers.versions import engine_version
 
 _Item = TypeVar("_Item")
 
@@ -35,12 +37,31 @@ def enter(choices: Iterable[Choice], limits: Limits, pool: Pool) -> tuple[list[E
     return list(entrants.values()), problems
 
 
-def jobs_for(entrants: Sequence[Entrant], cases: Iterable[Case], seeds: int, limits: Limits) -> list[Job]:
-    """Instance by instance, with the solvers in rotation, so that a drift in speed falls on all alike."""
+def engines_of(cases: Iterable[Case]) -> dict[str, str]:
+    """The version of the engine for each split or folder among the cases."""
+    splits = defaultdict(list)
+    for case in cases:
+        splits[case.split].append(case.instance)
+    return {split: str(engine_version(instances)) for split, instances in splits.items()}
+
+
+def jobs_for(
+    entrants: Sequence[Entrant],
+    cases: Sequence[Case],
+    seeds: int,
+    limits: Limits,
+    engines: Mapping[str, str] | None = None,
+) -> list[Job]:
+    """Instance by instance, with the solvers in rotation, so that a drift in speed falls on all alike.
+
+    If the cases are a shard, `engines` is `engines_of` the whole.
+    """
     jobs: list[Job] = []
-    light = [replace(entrant, trained_on=frozenset()) for entrant in entrants]
+    engines = engines or engines_of(cases)
+    # Thousands of hashes of training instances would be sent to the worker with every job.
+    stripped = [replace(entrant, trained_on=frozenset()) for entrant in entrants]
     for place, case in enumerate(cases):
-        instance = case.instance
+        instance, engine, parts = case.instance, engines[case.split], parts_digest(case.instance)
         assert case.reference is not None
         about = InstanceInfo(
             name=instance.name,
@@ -52,8 +73,8 @@ def jobs_for(entrants: Sequence[Entrant], cases: Iterable[Case], seeds: int, lim
         for seed in range(seeds):
             for turn in range(len(entrants)):
                 k = (turn + seed + place) % len(entrants)
-                flags = ("trained-on",) * (instance.content_hash in entrants[k].trained_on)
-                jobs.append(Job(light[k], instance, about, seed, limits, flags=flags))
+                flags = ("trained-on",) if instance.content_hash in entrants[k].trained_on else ()
+                jobs.append(Job(stripped[k], instance, about, seed, limits, engine, flags, parts=parts))
     return jobs
 
 

@@ -12,9 +12,10 @@ from suite.harness.messages import Ended, Opened
 from suite.harness.processes import Server
 from suite.harness.watch import Died, Watch
 from suite.instances.errors import InputError
+from suite.solvers.plugins.borrowing import borrowed_digest
 from suite.solvers.plugins.choices import Choice
 from suite.solvers.plugins.files import with_local_imports
-from suite.solvers.plugins.fingerprint import builtin_code, digest, file_digest, imports
+from suite.solvers.plugins.fingerprint import digest, file_digest
 
 _LOADING_SECONDS = 120.0
 _LOADING_MEMORY = 8 * 2**30
@@ -50,26 +51,23 @@ class Template:
         if self.choice.source.builtin:
             return entrant
         # A file that it writes is its log or cache, not its input.
-        files = {path: found for path, found in self.read.items() if path not in self.written} | dict(
-            entrant.files
-        )
+        inputs = {path: found for path, found in self.read.items() if path not in self.written}
+        inputs |= entrant.files
         own = with_local_imports([self.loaded.file] if self.loaded.file else [], entrant.roots)
-        sources = with_local_imports(own | {path for path in files if path.suffix == ".py"}, entrant.roots)
-        files = {path: file_digest(path) for path in sources} | files
-        # Its settings all share `code`, so that an edit outdates them all. Each may load other files.
+        sources = with_local_imports(own | {path for path in inputs if path.suffix == ".py"}, entrant.roots)
+        files = {path: file_digest(path) for path in sources} | inputs
+
+        # All settings of a plugin share `code`, so that an edit outdates them all.
         source = entrant.choice.source
-        code = digest(
-            source.attribute, source.digest, sorted((path.name, files[path]) for path in own), _borrowed(own)
-        )
-        others = [found for path, found in files.items() if path not in own]
-        extras = extras_digest(self.choice, others + [_borrowed(sources)] * (sources != own))
-        return replace(
-            entrant, info=entrant.info.model_copy(update={"code": code, "weights": extras}), files=files
-        )
-
-
-def _borrowed(sources: set[Path]) -> str:
-    return builtin_code(name for path in sources for name in imports(path))
+        own_hashes = sorted((path.name, files[path]) for path in own)
+        code = digest(source.attribute, source.digest, own_hashes, borrowed_digest(own, source.uses))
+        # Each setting may load further files, which go into `weights`.
+        further = [found for path, found in files.items() if path not in own]
+        if sources != own:
+            further.append(borrowed_digest(sources))
+        weights = extras_digest(self.choice, further)
+        info = entrant.info.model_copy(update={"code": code, "weights": weights})
+        return replace(entrant, info=info, files=files)
 
 
 def prepared(

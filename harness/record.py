@@ -1,15 +1,17 @@
 """What is kept of one run, format 1. Every score is derived from these."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from suite.harness.protocol import Protocol
 from suite.instances.solution import Reference
-from suite.solvers.plugins.builtin import Track
+from suite.solvers.plugins.builtin import BUILTINS, Track
+from suite.solvers.plugins.first_release import as_version
 
 Status = Literal["reached", "stalled", "iteration-limit", "time-limit", "memory-limit", "invalid", "crashed"]
 Parameter = bool | int | float | str | None
+_Version = Annotated[str, AfterValidator(as_version)]
 
 
 class _Part(BaseModel):
@@ -26,10 +28,15 @@ class SolverInfo(_Part):
     parameters: dict[str, Parameter] = {}
     learned: bool = False
     solves_lp: bool = False
-    code: str
-    """A hash of its code and local imports."""
+    code: _Version
+    """A built-in solver's version. For a plugin, a hash of its code and of the versions that it borrows."""
     weights: str = ""
     """A hash of what this setting of it adds, if anything: weights and other files, and the fallback."""
+
+    @property
+    def version(self) -> int | None:
+        """A built-in solver's version; None for a plugin."""
+        return int(self.code) if self.name in BUILTINS and self.code.isdecimal() else None
 
 
 class InstanceInfo(_Part):
@@ -82,8 +89,8 @@ class Record(_Part):
     instance: InstanceInfo
     seed: int
     protocol: Protocol
-    engine: str
-    """Runs of different engines are never pooled."""
+    engine: _Version
+    """The engine's version. Runs of different versions are never pooled."""
     status: Status
     reason: str = ""
     """Why it failed, in a sentence."""

@@ -4,12 +4,13 @@ import gzip
 import json
 import secrets
 import zlib
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, astuple
 from pathlib import Path
 
 from pydantic import ValidationError
 
+from suite.harness.protocol import Protocol
 from suite.harness.record import InstanceInfo, Record, SolverInfo
 from suite.instances.errors import InputError
 from suite.instances.files.documents import Interval, parsed
@@ -31,13 +32,12 @@ class Results:
         self._seen: dict[str, Record] = {}
 
     def records(self) -> list[Record]:
-        """The runs that belong on the leaderboard: those of the code, engine and instances last asked for."""
+        """The runs that belong on the leaderboard: those of the code and instances last asked for."""
         records = sorted(self.all_records(), key=lambda record: record.provenance.finished)
-        parts = [editions(record.engine, [record.solver], [record.instance]) for record in records]
-        current = {subject: edition for part in parts for subject, edition in part.items()} | self._declared()
-        return [
-            record for record, part in zip(records, parts, strict=True) if part.items() <= current.items()
-        ]
+        used = [editions(run.solver, run.instance, run.protocol, run.engine) for run in records]
+        # Where no command has declared an edition, that of the newest run is current.
+        current = {subject: edition for own in used for subject, edition in own.items()} | self._declared()
+        return [record for record, own in zip(records, used, strict=True) if own.items() <= current.items()]
 
     def all_records(self) -> list[Record]:
         """Every sound record, the outdated ones too."""
@@ -144,17 +144,18 @@ class Results:
         return gzip.decompress(self.path(key).read_bytes()).split(b"\n")
 
 
-def editions(engine: str, solvers: Iterable[SolverInfo], instances: Iterable[InstanceInfo]) -> dict[str, str]:
-    """Which edition of each thing that a user may change under the same name."""
-    found = {"engine": engine}
-    for solver in solvers:
-        found[f"code of {solver.name}"] = solver.code
-        found[f"weights of {solver.label}"] = solver.weights
-    for info in instances:
-        found[f"instance {info.split}/{info.name}"] = (
-            f"{info.content_hash} {info.reference.objective} {info.reference.upper_bound}"
-        )
-    return found
+def editions(solver: SolverInfo, about: InstanceInfo, protocol: Protocol, engine: str) -> dict[str, str]:
+    """For each thing that can change under the same name, the edition that a run uses."""
+    code = f"code of {solver.name}"
+    if solver.version is not None:
+        # Users cannot undo an upgrade, so a new version replaces the old only on the boards where it ran.
+        code += f" on {about.split}, engine {engine}, {astuple(protocol)}"
+    instance = f"{about.content_hash} {about.reference.objective} {about.reference.upper_bound}"
+    return {
+        code: solver.code,
+        f"weights of {solver.label}": solver.weights,
+        f"instance {about.split}/{about.name}": instance,
+    }
 
 
 def _stored_reference(path: Path) -> Reference | None:

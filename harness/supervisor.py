@@ -21,7 +21,7 @@ from pathlib import Path
 
 from suite.harness.entrant import Entrant, SolverUnavailable, WarmUp
 from suite.harness.isolation import check_isolated, run_isolated
-from suite.harness.jobs import Check, Finished, Inspect, Job, Limits
+from suite.harness.jobs import Check, Finished, Inspect, Job, Limits, parts_digest
 from suite.harness.machine import provenance
 from suite.harness.preparation import Template, prepared
 from suite.harness.processes import Server, run_and_exit, serve
@@ -29,7 +29,7 @@ from suite.harness.template import warm_up_instance
 from suite.instances import InputError, verify
 from suite.solvers.engine.loop import iterate
 from suite.solvers.plugins.choices import Choice
-from suite.solvers.plugins.fingerprint import engine_id, file_digest
+from suite.solvers.plugins.fingerprint import file_digest
 from suite.solvers.pricers.random import Random
 
 
@@ -60,8 +60,10 @@ class Supervisor:
         return entrants
 
     def _run(self, job: Job) -> Finished:
-        if job.engine != engine_id():
-            raise SolverUnavailable("A worker has another version of linksched's engine than this command.")
+        if job.parts != parts_digest(job.instance):
+            raise SolverUnavailable(
+                "A worker has another version of the engine or a solver than this command."
+            )
         template = self._template(job)
         finished = run_isolated(template.server, self._owner, job)
         if finished.killed:  # Perhaps by a batch system or a shutdown. If by its own doing, it will be again.
@@ -80,8 +82,6 @@ class Supervisor:
         template = self._templates.get(entrant.choice)
         if template is None or not _serves(template):
             template = self._prepare(entrant.choice, entrant.warm_up, request.limits, request.folder)
-        if entrant.choice.source.builtin and template.loaded.entrant.info.code != entrant.info.code:
-            raise SolverUnavailable(f"A worker has another version of {entrant.info.name} than this command.")
         return template
 
     def _prepare(self, choice: Choice, warm_up: WarmUp, limits: Limits, folder: Path) -> Template:

@@ -154,9 +154,18 @@ def make_boards(
 
 
 def _order(record: Record) -> tuple:
+    """The released splits in their usual order, then the user's own, then sweeps; the newest engine first."""
     splits, name = list(SPLIT_RECIPES), record.instance.split.partition("@")[0]
     place = splits.index(name) if name in splits else len(splits) + bool(record.instance.level)
-    return place, record.instance.split, record.engine, str(record.protocol), record.provenance.machine
+    engine = -int(record.engine) if record.engine.isdecimal() else 0
+    return (
+        place,
+        record.instance.split,
+        engine,
+        record.engine,
+        str(record.protocol),
+        record.provenance.machine,
+    )
 
 
 def _natural(name: str) -> str:

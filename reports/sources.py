@@ -55,12 +55,22 @@ def read_folders(folders: Sequence[str | Path]) -> Sources:
 
 
 def told_apart(records: Sequence[Record]) -> list[Record]:
-    """The records, with a hash after any label that stands for more than one code or set of weights."""
+    """The records, relabelled wherever a label stands for more than one version, code or set of weights."""
     renamed = []
-    for label, own in grouped(records, lambda record: record.solver.label).items():
+    newest: dict[str, int] = {}
+    for solver in (record.solver for record in records):
+        newest[solver.name] = max(newest.get(solver.name, 0), solver.version or 0)
+
+    def row(record: Record) -> str:
+        solver = record.solver
+        superseded = solver.version is not None and solver.version < newest[solver.name]
+        return f"{solver.label} (version {solver.version})" if superseded else solver.label
+
+    for label, own in grouped(records, row).items():
         editions = grouped(own, edition)
         for mark, runs in editions.items():
-            renamed += [relabelled(run, f"{label} #{mark}") for run in runs] if len(editions) > 1 else runs
+            marked = f"{label} #{mark}" if len(editions) > 1 else label
+            renamed += [run if run.solver.label == marked else relabelled(run, marked) for run in runs]
     return renamed
 
 

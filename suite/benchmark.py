@@ -10,7 +10,7 @@ from suite.harness.entrant import SolverUnavailable
 from suite.harness.jobs import Job, Limits
 from suite.harness.machine import usable_cores
 from suite.harness.metrics import runs_frame
-from suite.harness.plan import enter, jobs_for, settles, shard_of
+from suite.harness.plan import engines_of, enter, jobs_for, settles, shard_of
 from suite.harness.protocol import MEMORY_GB, Protocol
 from suite.harness.record import Record
 from suite.harness.store import Results, editions
@@ -19,7 +19,6 @@ from suite.instances import Case, InputError
 from suite.progress import Display
 from suite.runner import conclude, make_runs, require_results_folder
 from suite.solvers.plugins.choices import Wish, choose
-from suite.solvers.plugins.fingerprint import engine_id
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,7 +58,8 @@ def run(
         if count is not None and count < 1:
             raise InputError(f"The number of {name} must be at least 1, not {count}.")
     choices, results = choose(solvers), Results(out)
-    cases = shard_of(gather(split, instances, limit), shard)
+    gathered = gather(split, instances, limit)
+    cases = shard_of(gathered, shard)
     require_results_folder(results.folder)
     planned: list[Job] = []
     try:
@@ -73,10 +73,10 @@ def run(
                 raise SolverUnavailable("\n\n".join(problems))
             for problem in problems:
                 display.warn(problem)
-            planned = jobs_for(entrants, _with_references(cases, results, display), seeds, limits)
+            cases = list(_with_references(cases, results, display))
+            planned = jobs_for(entrants, cases, seeds, limits, engines_of(gathered))
             waiting = _waiting(planned, results, display)
-            about = {id(job.about): job.about for job in planned}.values()
-            results.declare(editions(engine_id(), [entrant.info for entrant in entrants], about))
+            results.declare(_editions(planned))
             problems += make_runs(waiting, results, pool, display, jobs or usable_cores(), scheduler)
     except KeyboardInterrupt:
         if planned and results.folder.exists():
@@ -95,6 +95,13 @@ def _with_references(cases: Sequence[Case], results: Results, display: Display) 
             display.doing(f"Finding a reference for {case.instance.name} ({place} of {len(cases)})")
             case = replace(case, reference=results.reference(case.instance, proven_reference))
         yield case
+
+
+def _editions(planned: Sequence[Job]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for job in planned:
+        found |= editions(job.entrant.info, job.about, job.limits.protocol, job.engine)
+    return found
 
 
 def _waiting(planned: Sequence[Job], results: Results, display: Display) -> list[Job]:

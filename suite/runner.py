@@ -14,7 +14,7 @@ from suite.harness.plan import settles
 from suite.harness.record import Record
 from suite.harness.store import Results
 from suite.harness.workers import Pool
-from suite.instances.errors import InputError, printable
+from suite.instances.errors import InputError, counted, printable
 from suite.instances.storage import write_atomically
 from suite.progress import Display
 from suite.solvers.plugins.fingerprint import digest, file_digest
@@ -85,13 +85,12 @@ def conclude(results: Results, planned: Sequence[Job], leaderboard: bool, report
             _write_report(results, records)
     if records and leaderboard:
         from suite.reports import print_leaderboard
+        from suite.reports.boards import setting
 
-        boards = {(job.about.split, job.limits.protocol) for job in planned}
-        print_leaderboard(
-            [record for record in records if (record.instance.split, record.protocol) in boards]
-        )
+        boards = {(job.about.split, job.limits.protocol, job.engine) for job in planned}
+        print_leaderboard([record for record in records if setting(record) in boards])
         if outdated := len(results.keys()) - len(results.damaged) - len(records):
-            print(f"\nLeft out as outdated, but kept on disk: {outdated:,} run{'s' * (outdated != 1)}.")
+            print(f"\nLeft out as outdated, but kept on disk: {counted(outdated, 'run')}.")
         if report:
             print(f"\nResults: {' and '.join(str(results.folder / name) for name in _DERIVED)}")
 

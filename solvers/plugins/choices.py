@@ -114,7 +114,6 @@ def _source_of(solver: type[Method]) -> Source:
     if file and module != "__main__" and "<locals>" not in attribute:
         root = str(import_root(Path(file), module))
         return Source(module, attribute=attribute, search_path=(*search_path, root))
-    from suite.solvers.plugins.live_classes import pickled_with_digest
+    from suite.solvers.plugins.live_classes import live_source
 
-    pickled, digest = pickled_with_digest(solver)
-    return Source(pickled=pickled, attribute=attribute, search_path=search_path, digest=digest)
+    return replace(live_source(solver), search_path=search_path)

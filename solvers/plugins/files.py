@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from suite.solvers.plugins.fingerprint import closure, files_of, imports
+from suite.solvers.plugins.fingerprint import closure, imports
 
 _DERIVED = re.compile(r"/__pycache__/|\.(egg|dist)-info/|\.nb[ic]$")
 """The caches of Python and numba, and package metadata."""
@@ -77,9 +77,16 @@ def with_local_imports(sources: Iterable[Path], roots: Iterable[Path]) -> set[Pa
             for root in file.parents[dots - 1 : dots] if dots else roots:
                 own = file.is_relative_to(root / name.partition(".")[0])
                 if own or not ((is_installed(root) and not dots) or name.startswith("suite.")):
-                    yield from files_of(name[dots:], root)
+                    yield from _files_of(name[dots:], root)
 
     return closure(sources, imported_by)
+
+
+def _files_of(name: str, root: Path) -> list[Path]:
+    """The files under `root` that importing a dotted name runs."""
+    parts = name.split(".")
+    stems = [root.joinpath(*parts[: k + 1]) for k in range(len(parts))]
+    return [file for stem in stems for file in (stem / "__init__.py", Path(f"{stem}.py")) if file.is_file()]
 
 
 @cache

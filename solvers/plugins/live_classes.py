@@ -1,4 +1,8 @@
-"""Classes that have no file of their own, such as those of a notebook."""
+"""Classes that have no file of their own, such as those of a notebook.
+
+Such a class has no source to hash, and its pickle differs from one Python process to the next. So its runs
+are keyed by a hash of its bytecode, and of every function and value that it refers to.
+"""
 
 import dis
 import hashlib
@@ -11,11 +15,13 @@ from typing import Any
 import cloudpickle
 
 from suite.instances.errors import InputError
+from suite.solvers.plugins.borrowing import names_in_package
+from suite.solvers.plugins.sources import Source
 
 _BOOKKEEPING = {"_abc_impl", "__dict__", "__weakref__", "__firstlineno__", "__slotnames__"}
 
 
-def pickled_with_digest(solver: type) -> tuple[bytes, str]:
+def live_source(solver: type) -> Source:
     """The class by value, and a hash of its code and all that it refers to, the same in every session."""
     try:
         pickled = cloudpickle.dumps(solver)
@@ -25,8 +31,12 @@ def pickled_with_digest(solver: type) -> tuple[bytes, str]:
             "Create that in its load() method."
         ) from None
     buffer = io.BytesIO()
-    _Describer(buffer).dump(solver)
-    return pickled, hashlib.sha256(buffer.getvalue()).hexdigest()
+    describer = _Describer(buffer)
+    describer.dump(solver)
+    digest = hashlib.sha256(buffer.getvalue()).hexdigest()
+    return Source(
+        pickled=pickled, attribute=solver.__qualname__, digest=digest, uses=tuple(sorted(describer.uses))
+    )
 
 
 class _Describer(cloudpickle.Pickler):
@@ -34,6 +44,8 @@ class _Describer(cloudpickle.Pickler):
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
+        self.uses: set[str] = set()
+        """The dotted names of what the code may take from libraries, which is described by name only."""
         self._seen: set[object] = set()
         self._strings: dict[str, str] = {}
 
@@ -43,14 +55,19 @@ class _Describer(cloudpickle.Pickler):
         if isinstance(found, set | frozenset):
             return sorted(found, key=repr)
         if isinstance(found, CodeType):
+            self.uses |= {*found.co_names, *names_in_package(found.co_names)}
             return [found.co_code, list(found.co_consts), list(found.co_names), list(found.co_varnames)]
         if isinstance(found, ModuleType):
+            self.uses.add(found.__name__)
             return found.__name__
         if type(found).__module__.startswith("numba.") and hasattr(found, "py_func"):
             return [found.py_func, found.targetoptions]
         if type(found).__module__.startswith("torch") and hasattr(found, "numpy"):
             return found.detach().cpu().numpy()  # Its own pickle holds an address.
-        if not isinstance(found, type | FunctionType) or _importable(found):
+        if not isinstance(found, type | FunctionType):
+            return None
+        if _importable(found):
+            self.uses.add(found.__module__)
             return None
         if found in self._seen:
             return found.__qualname__

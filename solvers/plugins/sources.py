@@ -12,6 +12,7 @@ from types import ModuleType
 
 from suite.instances.errors import InputError
 from suite.solvers.base import Method, Pricer, Solver
+from suite.solvers.plugins.builtin import BUILTINS
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Source:
     """Folders to import from, before the usual ones."""
     digest: str = ""
     """For a pickled class: a hash of its code."""
+    uses: tuple[str, ...] = ()
+    """For a pickled class: the dotted names of what it may take from libraries."""
 
     def __str__(self) -> str:
         place = str(self.file or self.module or "a class from this session")
@@ -37,7 +40,7 @@ class Source:
     @property
     def builtin(self) -> bool:
         """Whether it comes with linksched."""
-        return self.module.startswith("suite.solvers.")
+        return self.name in BUILTINS and BUILTINS[self.name].reference == f"{self.module}:{self.attribute}"
 
     def classes(self) -> dict[str, type[Method]]:
         """Imports the solvers. That runs their code and extends `sys.path`: give it a process of its own."""

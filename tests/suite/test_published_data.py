@@ -5,10 +5,12 @@ from itertools import product
 import pytest
 
 import suite
+from suite.harness.plan import engines_of
+from suite.instances import load_split
 from suite.instances.generation.splits import SPLIT_RECIPES, find_manifest
 from suite.reports.published import read_published
 from suite.solvers.plugins.builtin import BUILTINS
-from suite.solvers.plugins.fingerprint import builtin_code, engine_id
+from suite.solvers.versions import VERSIONS
 
 
 @pytest.fixture(scope="module")
@@ -24,9 +26,9 @@ def test_every_built_in_solver_is_there_on_every_instance(records):
 
 
 def test_they_were_made_by_this_engine_and_these_solvers(records):
-    codes = {name: builtin_code([solver.reference.partition(":")[0]]) for name, solver in BUILTINS.items()}
-    assert {run.engine for run in records} == {engine_id()}
-    assert {(run.solver.label, run.solver.code) for run in records} == set(codes.items())
+    engines = engines_of(case for split in SPLIT_RECIPES for case in load_split(split))
+    assert {(run.instance.split, run.engine) for run in records} == set(engines.items())
+    assert {(run.solver.label, run.solver.version) for run in records} == {(n, VERSIONS[n]) for n in BUILTINS}
 
 
 def test_a_plugin_alone_is_ranked_among_the_published_pricers(write_plugin, tmp_path, capsys):

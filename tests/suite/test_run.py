@@ -58,7 +58,7 @@ def test_a_run_gives_the_rows_of_its_csv_and_is_not_made_twice(run, made, tmp_pa
     assert len(pd.read_csv(tmp_path / "out" / "runs.csv")) == 12
 
 
-def test_another_protocol_instance_or_engine_is_another_run(run, made, small_cases, tmp_path, monkeypatch):
+def test_another_protocol_or_instance_is_another_run(run, made, small_cases, tmp_path):
     case = small_cases[0]
     run("greedy", instances=case)
     made()
@@ -70,8 +70,6 @@ def test_another_protocol_instance_or_engine_is_another_run(run, made, small_cas
     assert len(made()) == 1
     results = Results(tmp_path / "out")
     assert [record.instance.content_hash for record in results.records()] == [edited.instance.content_hash]
-    results.declare({"engine": "another"})
-    assert results.records() == []
 
 
 def test_editing_a_plugin_reruns_it_alone_and_undoing_the_edit_reruns_nothing(

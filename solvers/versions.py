@@ -1,0 +1,40 @@
+"""The declared versions of all that decides a run's result. A stored run is reused while these stay the same.
+
+Raise a version when its part behaves differently, and not for a refactoring. The golden traces in
+`tests/golden/` tell the two apart.
+"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from suite.instances.instance import Instance
+
+VERSIONS = {
+    "random": 1,
+    "greedy": 1,
+    "mwis": 1,
+    "mrc": 1,
+    "smoothed": 1,
+    "rl": 1,
+    "gnn": 1,
+    "guided": 1,
+    "q-table": 1,
+    "dqn": 1,
+    "graph-q": 1,
+    "ant-q": 1,
+    "clique-cg": 1,
+    "fallback": 1,  # what `+exact` adds to a pricer
+    "toolkit": 1,  # the searches, routes and other helpers that `suite.solvers` offers to plugins
+    "learning": 1,  # the features and layers of `suite.solvers.learning`
+}
+"""Each built-in solver, and the parts that plugins borrow."""
+
+
+def engine_version(instances: Iterable["Instance"]) -> int:
+    """The version of the engine, the network model and the protocol, for a split or folder of instances.
+
+    Runs of different versions are never pooled. A change that affects only some kinds of network raises the
+    version only where one of them is among the instances, so that all other runs still stand.
+    """
+    return 1
