@@ -21,6 +21,8 @@ def test_behaviour_is_that_of_the_declared_version(name):
     if objection := traces.objection(name, RECORDED[name], now):
         pytest.fail(objection)
     assert now["versions"] == RECORDED[name]["versions"], f"A version was raised: {AGAIN}."
+    if now.get("cpu") != RECORDED[name].get("cpu"):
+        pytest.skip(f"It was recorded on {RECORDED[name]['cpu']}, and this is {now['cpu']}.")
 
 
 def test_every_versioned_part_is_traced():

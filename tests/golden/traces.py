@@ -16,7 +16,10 @@ from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
+import numba
 import numpy as np
+from llvmlite.binding import get_host_cpu_name
+from numpy.lib.introspect import opt_func_info
 
 from suite import solvers
 from suite.harness import protocol, referee, solving
@@ -42,6 +45,12 @@ SETTINGS = {
 }
 """Parameters that reach code which a solver's defaults do not."""
 
+CPU_BOUND = {"clique-cg", "guided", "clique_routing"}
+"""The clique relaxation magnifies last bits, and its sums and sorts use the CPU's vector instructions.
+
+So these traces are compared only on the kind of CPU that recorded them.
+"""
+
 ITERATIONS = 10
 REPORTS = 12
 PRECISION = 1e-5
@@ -51,6 +60,13 @@ PRECISION = 1e-5
 @cache
 def network(name):
     return NETWORKS[name]()
+
+
+@cache
+def cpu():
+    """What numba compiles for here, and the vector instructions that numpy uses."""
+    vectors = opt_func_info("^exp$", "float64")["exp"]["dd"]["current"]
+    return f"{numba.config.CPU_NAME or get_host_cpu_name()} {vectors}"
 
 
 def checksum(indices):
@@ -141,8 +157,11 @@ def toolkit(instance):
         "heaviest_set_by_scip": checksum(solvers.heaviest_set_by_scip(conflicts, weights)[0]),
         "shortest": [summary(distances), checksum(np.concatenate(paths))],
         "trends": [summary(trends.smoothed), summary(trends.uses)],
-        "clique_routing": summary(solvers.clique_routing(instance, rng, 5).loads),
     }
+
+
+def clique_routing(instance):
+    return summary(solvers.clique_routing(instance, np.random.default_rng(0), 5).loads)
 
 
 def features(instance):
@@ -176,7 +195,7 @@ def _subjects():
     """For each thing that is traced on every network: its part in VERSIONS, if any, and its tracer."""
     subjects = {"model": (None, model), "engine": (None, engine)}
     subjects |= {"toolkit": ("toolkit", toolkit), "learning": ("learning", features)}
-    subjects["fallback"] = ("fallback", fallback)
+    subjects |= {"fallback": ("fallback", fallback), "clique_routing": ("toolkit", clique_routing)}
     for name, builtin in BUILTINS.items():
         for wish in (name, *(f"{name}:{setting}" for setting in SETTINGS.get(name, ()))):
             subjects[wish] = (name, partial(pricer if builtin.track == "pricing" else open_solver, wish))
@@ -196,7 +215,7 @@ def traced(name):
     covering = {part: versions.VERSIONS[part]} if part else {}
     covering["engine"] = versions.engine_version([instance])
     rounded = json.loads(json.dumps(tracer(instance)), parse_float=lambda text: float(f"{float(text):.8g}"))
-    return {"versions": covering, "trace": rounded}
+    return {"versions": covering, "trace": rounded} | ({"cpu": cpu()} if subject in CPU_BOUND else {})
 
 
 def difference(old, new, place="trace"):
@@ -217,7 +236,8 @@ def objection(name, old, new):
     for part, version in old["versions"].items():
         if new["versions"][part] < version:
             return f"{name}: the version of {part} went down from {version}."
-    if new["versions"] == old["versions"] and (found := difference(old["trace"], new["trace"])):
+    comparable = new["versions"] == old["versions"] and new.get("cpu") == old.get("cpu")
+    if comparable and (found := difference(old["trace"], new["trace"])):
         part = next(iter(new["versions"]))
         return (
             f"{name}: behaviour changed: raise the version of {part} in solvers/versions.py, "
@@ -236,6 +256,10 @@ def record(file=FILE, names=NAMES):
     objections = [
         found for name in now if name in before and (found := objection(name, before[name], now[name]))
     ]
+    for name in now.keys() & before.keys():
+        old, new = before[name], now[name]
+        if old["versions"] == new["versions"] and old.get("cpu") != new.get("cpu"):
+            now[name] = old  # It could not be compared here, so it is not replaced.
     if not objections:
         lines = [f"{json.dumps(name)}: {json.dumps(trace)}" for name, trace in now.items()]
         file.write_text("{\n" + ",\n".join(lines) + "\n}\n")
