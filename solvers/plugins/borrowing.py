@@ -27,11 +27,13 @@ _PARTS_BY_PREFIX = {
 
 def borrowed_digest(sources: Collection[Path], names: Iterable[str] = ()) -> str:
     """A hash of the versions of the parts that these source files, and these further names, refer to."""
-    imported = [name for source in sources for name in imports(source)]
-    used = {*imported, *names}
+    imported, used = set(), set(names)
     for source in sources:
+        own = set(imports(source))
+        imported |= own
+        used |= own
         # After `import suite.solvers`, only the attributes tell what is taken from the package.
-        if {"suite", _PACKAGE} & set(imports(source)):
+        if {"suite", _PACKAGE} & own:
             used |= names_in_package(attributes(source))
     raised = {part: VERSIONS[part] for name in used for part in parts_behind(name) if VERSIONS[part] > 1}
     first = imports_digest(imported)

@@ -97,6 +97,8 @@ def _installed_folders() -> tuple[str, ...]:
         *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
         *site.getsitepackages(),
         site.getusersitepackages(),
+        # A cluster's modules, or a .pth file, add the libraries of other environments to the path.
+        *(folder for folder in sys.path if Path(folder).name in ("site-packages", "dist-packages")),
         *(f"{sys.prefix}/{name}" for name in ("lib", "share")),
         *("/proc", "/sys", "/etc", "/lib", "/usr/lib", "/usr/share", "/System", "/dev/null", "/dev/urandom"),
     ]
