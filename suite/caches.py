@@ -8,8 +8,11 @@ import os
 import shutil
 import stat
 import sys
+import tempfile
 import warnings
 from pathlib import Path
+
+_SHARED_MEMORY = "/dev/shm"
 
 
 def provide_caches() -> None:
@@ -78,16 +81,18 @@ def _private_folder() -> Path:
     It has a fixed name, so that the next command need not compile again. If anything else has taken that
     name, the folder is a new one that lasts as long as this process.
     """
-    import tempfile
-
-    folder = Path(tempfile.gettempdir(), f"linksched-cache-{os.geteuid()}")
+    try:
+        parent = tempfile.gettempdir()
+    except FileNotFoundError:  # a container whose whole file system is read-only still has shared memory
+        parent = _SHARED_MEMORY
+    folder = Path(parent, f"linksched-cache-{os.geteuid()}")
     if not os.path.lexists(folder):
         folder.mkdir(mode=0o700, exist_ok=True)
     found = folder.lstat()
     is_private = stat.S_ISDIR(found.st_mode) and found.st_uid == os.geteuid() and not found.st_mode & 0o077
     if is_private and _writable(folder):
         return folder
-    folder = Path(tempfile.mkdtemp(prefix="linksched-cache-"))
+    folder = Path(tempfile.mkdtemp(prefix="linksched-cache-", dir=parent))
     atexit.register(_remove, folder, os.getpid())
     return folder
 

@@ -66,6 +66,15 @@ def test_a_folder_that_others_could_fill_is_not_used(tmp_path, monkeypatch, faul
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
 
 
+def test_shared_memory_serves_where_there_is_no_temporary_folder(tmp_path, monkeypatch):
+    def none():
+        raise FileNotFoundError
+
+    monkeypatch.setattr(tempfile, "gettempdir", none)
+    monkeypatch.setattr(caches, "_SHARED_MEMORY", str(tmp_path))
+    assert caches._private_folder().parent == tmp_path
+
+
 def test_nothing_changes_where_the_home_is_writable(tmp_path, monkeypatch):
     environment = {"HOME": str(tmp_path)}
     monkeypatch.setattr(os, "environ", environment)
