@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numba import njit
 
 from suite.instances.arrays import Floats
 
@@ -95,29 +96,56 @@ def _chance_to_fit(sizes: Floats, limit: float) -> float:
     The true error is far smaller, because a merge keeps the mean.
     """
     sizes = np.sort(sizes)
-    remaining = np.cumsum(sizes)
     sums, chances, sure_to_fit = np.zeros(1), np.ones(1), 0.0
-    for index in reversed(range(_ENUMERATED, len(sizes))):
-        sums, chances = np.concatenate([sums, sums + sizes[index]]), np.tile(chances / 2, 2)
-        fits = sums + remaining[index - 1] <= limit
-        sure_to_fit += chances[fits].sum()
-        still_open = ~fits & (sums <= limit) & (chances > _NEGLIGIBLE * chances.max(initial=0))
-        sums, chances = sums[still_open], chances[still_open]
-        if len(sums) > _MOST_SUMS:
-            sums, chances = _merged(sums, chances)
+    if len(sizes) > _ENUMERATED:
+        sums, chances, sure_to_fit = _open_sums(sizes, limit)
     smallest = np.sort(_subset_sums(sizes[:_ENUMERATED]))
     fitting = np.searchsorted(smallest, limit - sums, side="right") / len(smallest)
     return float(sure_to_fit + (chances * fitting).sum())
 
 
-def _merged(sums: Floats, chances: Floats) -> tuple[Floats, Floats]:
-    """The distribution with the sums in each of many equal bins replaced by their mean."""
-    width = np.ptp(sums) / _MOST_SUMS or 1.0
-    bins = np.minimum(((sums - sums.min()) / width).astype(int), _MOST_SUMS - 1)
-    totals = np.bincount(bins, chances).astype(float, copy=False)
-    moments = np.bincount(bins, chances * sums)
-    used = totals > 0
-    return moments[used] / totals[used], totals[used]
+@njit(cache=True)
+def _open_sums(sizes: Floats, limit: float) -> tuple[Floats, Floats, float]:
+    """Over all but the smallest of the sorted sizes: the open sums, their chances, and that of a sure fit."""
+    remaining = np.cumsum(sizes)
+    sums, chances = np.zeros(2 * _MOST_SUMS), np.ones(2 * _MOST_SUMS)
+    count, sure_to_fit = 1, 0.0
+    for index in range(len(sizes) - 1, _ENUMERATED - 1, -1):
+        likeliest = 0.0
+        for k in range(count):
+            chances[k] /= 2
+            sums[count + k], chances[count + k] = sums[k] + sizes[index], chances[k]
+            likeliest = max(likeliest, chances[k])
+        candidates, count = 2 * count, 0
+        for k in range(candidates):
+            if sums[k] + remaining[index - 1] <= limit:
+                sure_to_fit += chances[k]
+            elif sums[k] <= limit and chances[k] > _NEGLIGIBLE * likeliest:
+                sums[count], chances[count] = sums[k], chances[k]
+                count += 1
+        if count > _MOST_SUMS:
+            count = _merge(sums[:count], chances[:count])
+    return sums[:count], chances[:count], sure_to_fit
+
+
+@njit(cache=True)
+def _merge(sums: Floats, chances: Floats) -> int:
+    """Replaces the sums in each of many equal bins by their mean, in place, and says how many are left."""
+    low = high = sums[0]
+    for value in sums:
+        low, high = min(low, value), max(high, value)
+    scale = _MOST_SUMS / (high - low) if high > low else 0.0
+    totals, moments = np.zeros(_MOST_SUMS), np.zeros(_MOST_SUMS)
+    for k in range(len(sums)):
+        place = min(int((sums[k] - low) * scale), _MOST_SUMS - 1)
+        totals[place] += chances[k]
+        moments[place] += chances[k] * sums[k]
+    count = 0
+    for place in range(_MOST_SUMS):
+        if totals[place] > 0:
+            sums[count], chances[count] = moments[place] / totals[place], totals[place]
+            count += 1
+    return count
 
 
 def _subset_sums(sizes: Floats) -> Floats:
