@@ -1,23 +1,24 @@
 """Makes an instance of a network as it was read and of the user's options."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
 
-from suite.instances.arrays import Ints
+from suite.instances.arrays import Floats, Ints
 from suite.instances.build import require_distinct, routable, with_demands, without_demands
-from suite.instances.description import Edge, NodeId, Pair
+from suite.instances.description import Edge, NodeId
 from suite.instances.errors import InputError, counted
 from suite.instances.readers.channels import channel_setting, own_radios, require_radios
-from suite.instances.readers.conflict_tables import chosen_conflicts
+from suite.instances.readers.conflict_tables import chosen_conflicts, link_test
 from suite.instances.readers.demands import chosen_demands
 from suite.instances.readers.edges import (
     Site,
+    by_length,
     edges_within_reach,
     merged,
-    model_name,
     rated_edges,
+    with_positions,
     with_wired_rates,
     without,
 )
@@ -57,10 +58,14 @@ class _Assembly:
         network, options, notes = self.network, self.options, self.notes
         self._leave_out_offline_nodes()
         listed = self._listed_links()
-        links = without(listed, self._has_absent_end, "an end is offline", notes)
+        links = [link for link in listed if link.delivery > 0]
+        links = without(links, self._has_absent_end, "an end is offline", notes)
         links, has_fixed_channels = self._on_channels(links)
         site = self._site(links)
-        links, too_long = self._usable(with_wired_rates(merged(links, notes), options, notes), site)
+        links = with_wired_rates(merged(links, notes), options, notes)
+        if not self.strict:
+            links = with_positions(links, site, notes)
+        links, too_long = by_length(links, site, options, notes)
         self._leave_out_unplaced_nodes(links, site)
         nodes = [node for node in network.nodes if node not in self.roster.absent]
         points = site.points[[site.index[node] for node in nodes]]
@@ -69,7 +74,7 @@ class _Assembly:
         radios = own_radios(network, self.node_notes)
         if has_fixed_channels and "radios" not in self.settings:
             require_radios(edges, site.radio, radios)
-        is_link = self._link_test(listed, edges, site)
+        is_link = link_test(listed, edges, site, self.roster, self.by_reach)
         instance = without_demands(
             network.name,
             nodes,
@@ -166,35 +171,6 @@ class _Assembly:
             points = np.full((len(nodes), 2), np.nan)
         return Site({node: k for k, node in enumerate(nodes)}, points, Radio.of(**self.settings))
 
-    def _usable(self, links: list[Link], site: Site) -> tuple[list[Link], list[Link]]:
-        """The links that the rule can place, and those that were left out for their length."""
-        radio, notes = site.radio, self.notes
-        if radio.interference != "hops" and not self.strict:
-            unplaced = set(compress(self.network.nodes, np.isnan(site.points[:, 0])))
-            count = len(links)
-            links = without(
-                links,
-                lambda link: not link.wired and (link.source in unplaced or link.target in unplaced),
-                "an end has no position",
-                notes,
-            )
-            if len(links) < count:
-                notes.append(
-                    "To keep such links, use --interference hops, which needs rates and no positions."
-                )
-        spans = np.where([link.wired for link in links], 0, site.lengths(links))
-        long = spans > radio.reach
-        count = int(long.sum())
-        if self.options.drop_long_links:
-            notes += left_out_note("longer than the reach", count, "directed link")
-            return list(compress(links, ~long)), list(compress(links, long))
-        if count and radio.interference != "hops":
-            notes.append(
-                f"Beyond the reach, so sent with just enough power, which jams further: "
-                f"{counted(count, 'directed link')}, of up to {spans[long].max():.6g} m."
-            )
-        return links, []
-
     def _leave_out_unplaced_nodes(self, links: Sequence[Link], site: Site) -> None:
         if self.strict or (site.radio.interference == "hops" and not self.by_reach):
             return
@@ -204,49 +180,23 @@ class _Assembly:
         self.node_notes += left_out_note("having no position", len(unplaced), "node")
 
     def _edges(
-        self, links: Sequence[Link], nodes: Sequence[NodeId], points: np.ndarray, site: Site
+        self, links: Sequence[Link], nodes: Sequence[NodeId], points: Floats, site: Site
     ) -> list[Edge]:
-        radio, options, notes = site.radio, self.options, self.notes
+        options, notes = self.options, self.notes
         was_asked = options.ignore_wired or self.network.is_instance
         no_radio_link = not self.by_reach and all(link.wired for link in links)
         if no_radio_link or (self.is_listed and not links and not was_asked):
-            reach = " raise --comm-range, or" if options.drop_long_links else ""
+            remedy = "raise --comm-range, or use" if options.drop_long_links else "use"
             raise self._with_losses(
-                "None of the listed links is left as a radio link, so there is no route;"
-                f"{reach} use --ignore-links to link every pair within reach."
+                "None of the listed links is left as a radio link, so no route goes over the air; "
+                f"{remedy} --ignore-links to link every pair within reach."
             )
-        edges = rated_edges(links, site, options, notes) if not self.by_reach else []
-        if self.by_reach:
-            edges = [Edge(*link[:2], (link.rate or 0) * link.delivery, wired=True) for link in links]
-            rates = f"rates {model_name(radio)}"
-            if options.rate is not None and options.rate != "model":
-                edges += edges_within_reach(nodes, points, radio, float(options.rate))
-                rates = f"the --rate of {options.rate:g} Mbit/s"
-            if not np.isnan(points).all():
-                notes.append(f"No radio link is listed, so all pairs within reach are linked, at {rates}.")
-        is_modelled = self.by_reach or any(link.rate is None for link in links)
-        uses_formula = is_modelled and options.rate in (None, "model") and not radio.rates
-        notes += setting_notes(radio, options, uses_formula)
+        edges = rated_edges(links, site, options, notes)
+        if self.by_reach and not np.isnan(points).all():
+            edges += edges_within_reach(nodes, points, site.radio, options, notes)
+        is_unrated = self.by_reach or any(link.rate is None for link in links)
+        notes += setting_notes(site.radio, options, uses_model=is_unrated and options.rate in (None, "model"))
         return edges
-
-    def _link_test(
-        self, listed: Sequence[Link], edges: Sequence[Edge], site: Site
-    ) -> Callable[[Pair], bool | None]:
-        """The test that `chosen_conflicts` takes."""
-        if not self.network.conflicts and not self.options.conflicts_file:
-            return lambda pair: None
-        radio_pairs = {link[:2]: False for link in listed if not link.wired}
-        radio_pairs |= {edge[:2]: True for edge in edges if not edge.wired}
-
-        def within_reach(pair: Pair) -> bool | None:
-            if pair[0] == pair[1]:
-                return None
-            span = np.sqrt(
-                np.square(site.points[site.index[pair[0]]] - site.points[site.index[pair[1]]]).sum()
-            )
-            return bool(span <= site.radio.reach) and self.roster.absent.keys().isdisjoint(pair)
-
-        return within_reach if self.by_reach else radio_pairs.get
 
     def _with_losses(self, message: str) -> InputError:
         """A refusal for lack of a route also says what was left out, which may be the cause."""

@@ -89,7 +89,7 @@ def own_radios(network: Network, notes: list[str]) -> dict[NodeId, int]:
     records = network.attributes
     if not (column := records.find("radios")):
         return {}
-    counts = records.numbers([column])[:, 0]
+    counts = records.amounts(column)
     for row in np.flatnonzero((counts < 1) | (counts % 1 > 0))[:1]:
         raise records.fault(row, column, "but a node has a whole number of radios, and at least 1")
     given = np.flatnonzero(~np.isnan(counts)).tolist()

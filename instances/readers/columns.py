@@ -1,6 +1,7 @@
 """What the name of a column or attribute means."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -100,8 +101,7 @@ def find(names: Sequence[str], role: str) -> Column | None:
     if len(found) > 1:
         first, second = (names[column.place] for column in found[:2])
         raise InputError(
-            f"Both {first!r} and {second!r} could be {role}; rename one, or set it aside with "
-            "--ignore-column NAME."
+            f"Both {first!r} and {second!r} could be {role}; rename one, or {set_aside(second)}."
         )
     if not found and role in _NEVER_DROPPED:
         for name in names:
@@ -109,9 +109,14 @@ def find(names: Sequence[str], role: str) -> Column | None:
                 unit = "z_m" if role == "z" else f"{role}_mbps"
                 raise InputError(
                     f"Is {name!r} the {role}? If so, give it a plain name with its unit, such as {unit}; if "
-                    "not, set it aside with --ignore-column NAME."
+                    f"not, {set_aside(name)}."
                 )
     return found[0] if found else None
+
+
+def set_aside(name: str) -> str:
+    """The advice on how to do without a column."""
+    return f"set it aside with --ignore-column {shlex.quote(name)}"
 
 
 def _resembles(name: str, role: str) -> bool:

@@ -2,21 +2,28 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
-from suite.instances.description import Pair
+import numpy as np
+
+from suite.instances.description import Edge, Pair
 from suite.instances.errors import InputError, counted
 from suite.instances.limits import MOST_LISTED_CONFLICTS
 from suite.instances.readers.columns import Column, matches, words
+from suite.instances.readers.edges import Site
 from suite.instances.readers.layouts import Layout
-from suite.instances.readers.links import ENDS
+from suite.instances.readers.links import ENDS, Link
 from suite.instances.readers.network import left_out_note, unread_note
 from suite.instances.readers.options import NetworkOptions, paths
 from suite.instances.readers.roster import Roster
 from suite.instances.readers.tables import read_table
+from suite.instances.rules.geometry import lengths
 from suite.instances.storage import reading
 
 Conflict = tuple[Pair, Pair]
+LinkTest = Callable[[Pair], bool | None]
+"""True of a radio link, false of one that is left out or beyond the reach, and None of any other pair."""
 _WHICH_LINK = {"a", "b", "first", "second", "other", "victim", "interferer", "interfering"}
 
 
@@ -46,17 +53,33 @@ _CONFLICTS = Layout(
 )
 
 
+def link_test(
+    listed: Sequence[Link], edges: Sequence[Edge], site: Site, roster: Roster, by_reach: bool
+) -> LinkTest:
+    """The test of a network whose `listed` links became these edges, or that is linked by the reach."""
+
+    @cache
+    def listed_pairs() -> dict[Pair, bool]:
+        pairs = {(link.source, link.target): False for link in listed if not link.wired}
+        return pairs | {(edge.source, edge.target): True for edge in edges if not edge.wired}
+
+    def is_link(pair: Pair) -> bool | None:
+        if not by_reach or pair[0] == pair[1]:
+            return listed_pairs().get(pair)
+        within = lengths(site.points, np.array([[site.index[node] for node in pair]]))[0] <= site.radio.reach
+        return bool(within) and roster.absent.keys().isdisjoint(pair)
+
+    return is_link
+
+
 def chosen_conflicts(
     own: Sequence[Conflict],
     roster: Roster,
-    is_link: Callable[[Pair], bool | None],
+    is_link: LinkTest,
     options: NetworkOptions,
     notes: list[str],
 ) -> list[Conflict]:
-    """The file's `own` conflicts and those of the options' tables.
-
-    `is_link` is true of a radio link, false of one that was left out, and None of a pair that never was one.
-    """
+    """The file's `own` conflicts and those of the options' tables."""
     found = _resolved(own, lambda row: f"Listed conflict {row + 1}", roster, is_link, notes)
     for path in paths(options.conflicts_file):
         with reading(path):
@@ -67,7 +90,7 @@ def chosen_conflicts(
 def _from_table(
     path: Path,
     roster: Roster,
-    is_link: Callable[[Pair], bool | None],
+    is_link: LinkTest,
     notes: list[str],
 ) -> list[Conflict]:
     records = read_table(path, [_CONFLICTS], notes)
@@ -85,7 +108,7 @@ def _resolved(
     given: Sequence[Conflict],
     where: Callable[[int], str],
     roster: Roster,
-    is_link: Callable[[Pair], bool | None],
+    is_link: LinkTest,
     notes: list[str],
 ) -> list[Conflict]:
     known: dict[Pair, Pair | None] = {}

@@ -30,9 +30,11 @@ def read_demands(path: Path, roster: Roster, options: NetworkOptions, notes: lis
 
     def heads_matrix(names: Sequence[str]) -> bool:
         ids = [name for name in names[1:] if name]
-        return len(ids) > 1 and names[0] not in roster and 2 * sum(name in roster for name in ids) > len(ids)
+        if len(ids) < 2 or names[0] in roster or re.fullmatch(r"[\d.,]+", names[0]):
+            return False
+        return 2 * sum(map(roster.resembles, ids)) >= len(ids)
 
-    matrix = Layout("demands", "of a matrix by node ids, after a corner cell", heads_matrix, MOST_DEMANDS)
+    matrix = Layout("demands", "the nodes' ids after a corner cell, for a matrix", heads_matrix, MOST_DEMANDS)
     records = read_table(path, [_LIST, matrix], notes)
     records.ignore(options.ignore_columns)
     return (_listed if _LIST.fits(records.names) else _matrix)(records, path.name, roster, notes)
@@ -52,6 +54,9 @@ def _listed(records: Records, file: str, roster: Roster, notes: list[str]) -> li
             notes.append(f"{LOADS_NOTE} {name}, in {records.unit(column)}.")
         notes += left_out_note(f"{name} is 0", int((weights == 0).sum()), "demand")
     notes += unread_note(records.unread(), "demands")
+    if not any(map(roster.knows_end, pairs[0])):
+        error = roster.stranger(records.where(0), pairs[0][0])
+        raise InputError(f"{error} If it is a header, call its columns source and target.")
     demands = []
     for row in np.flatnonzero(weights).tolist():
         for node in pairs[row]:
@@ -63,10 +68,18 @@ def _listed(records: Records, file: str, roster: Roster, notes: list[str]) -> li
     return demands
 
 
+def _has_numbers(records: Records, column: Column) -> bool:
+    """Whether a column that is headed by no node's id may still hold loads, and not remarks."""
+    return any(re.match(r"[\d.]", str(cell)) for cell in records.peek(column))
+
+
 def _matrix(records: Records, file: str, roster: Roster, notes: list[str]) -> list[Demand]:
     """A cell is the load from the node of its row to that of its column, unless the corner says otherwise."""
     unit, corner = RATE.split(records.names[0])
     columns = [Column(k, RATE, unit) for k, name in enumerate(records.offered) if k and name]
+    columns = [
+        column for column in columns if records.name(column) in roster or _has_numbers(records, column)
+    ]
     across, down = [records.name(column) for column in columns], records.ids(Column(0))
     for subject, nodes in ((lambda _: "The header", across), (records.where, down)):
         seen = set()

@@ -69,8 +69,6 @@ def chosen_demands(
     for path in paths(options.demands_file):
         with reading(path):
             asked += read_demands(path, roster, options, notes)
-            if not asked:
-                raise InputError("Every demand is 0; give at least one a load.")
     asked += [Demand(*demand) for demand in options.demands]
     gateways = {
         inward: nodes_of(ends.find(given, "gateway"))
@@ -78,7 +76,10 @@ def chosen_demands(
         if given is not None
     }
     gateways = {inward: nodes for inward, nodes in gateways.items() if nodes}
-    if asked or gateways or options.random_demands:
+    origins = len(paths(options.demands_file)) + sum(
+        map(bool, (options.demands, gateways, options.random_demands))
+    )
+    if origins:
         if network.demands:
             notes.append(f"The demands given replace the file's {len(network.demands)}.")
     elif network.demands:
@@ -91,6 +92,10 @@ def chosen_demands(
     demands = _among_present(demands, roster, drop_unroutable, notes)
     for inward, nodes in gateways.items():
         demands += _gateway_demands(instance, network, roster, nodes, inward, notes)
+    if origins and not demands and not options.random_demands:
+        raise InputError("Every demand that is given has a load of 0; give at least one a load.")
+    if origins > 1 and any(demand.weight != 1 for demand in demands):
+        notes.append("A demand that states no load or weight has 1.")
     if repeats := len(demands) - len({demand[:2] for demand in demands}):
         notes.append(f"Listed again, and each served in full: {counted(repeats, 'demand')}.")
     if drop_unroutable and demands:

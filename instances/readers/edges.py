@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -88,18 +89,50 @@ def with_wired_rates(links: Sequence[Link], options: NetworkOptions, notes: list
     return [link._replace(rate=options.wired_rate) if unrated(link) else link for link in links]
 
 
+def with_positions(links: list[Link], site: Site, notes: list[str]) -> list[Link]:
+    """The links whose interference can be worked out, which under two of the rules takes positions."""
+    if site.radio.interference == "hops":
+        return links
+    unplaced = set(compress(site.index, np.isnan(site.points[:, 0])))
+
+    def lacks_position(link: Link) -> bool:
+        return not link.wired and (link.source in unplaced or link.target in unplaced)
+
+    kept = without(links, lacks_position, "an end has no position", notes)
+    if len(kept) < len(links):
+        notes.append("To keep such links, use --interference hops, which needs rates and no positions.")
+    return kept
+
+
+def by_length(
+    links: list[Link], site: Site, options: NetworkOptions, notes: list[str]
+) -> tuple[list[Link], list[Link]]:
+    """The links that stay, and the radio links beyond the reach if the user leaves those out."""
+    spans = np.where([link.wired for link in links], 0, site.lengths(links))
+    long = spans > site.radio.reach
+    count = int(long.sum())
+    if options.drop_long_links:
+        notes += left_out_note("longer than the reach", count, "directed link")
+        return list(compress(links, ~long)), list(compress(links, long))
+    if count and site.radio.interference != "hops":
+        notes.append(
+            "Beyond the reach, so sent with just enough power, which jams further: "
+            f"{counted(count, 'directed link')}, of up to {spans[long].max():.6g} m."
+        )
+    return links, []
+
+
 def rated_edges(links: Sequence[Link], site: Site, options: NetworkOptions, notes: list[str]) -> list[Edge]:
     """The edges, each with its rate times its delivery ratio, or None where the radio model decides."""
     spans = site.lengths(links)
     unrated = [k for k, link in enumerate(links) if link.rate is None]
     given = None if options.rate is None or options.rate == "model" else float(options.rate)
-    if given is not None:
+    if given is not None and not all(link.wired for link in links):
         count = counted(len(unrated), "directed radio link")
         notes.append(f"The --rate of {given:g} Mbit/s is that of {count} with no rate.")
     elif unrated:
         _require_modelled_rates(links, unrated, spans, options)
-    if given is None and unrated:
-        notes.append(f"Rates are {model_name(site.radio)}, for {counted(len(unrated), 'directed link')}.")
+        notes.append(f"Rates are {_model_name(site.radio)}, for {counted(len(unrated), 'directed link')}.")
     modelled = site.radio.capacity(spans).tolist()
     edges = []
     for link, model in zip(links, modelled, strict=True):
@@ -117,13 +150,20 @@ def rated_edges(links: Sequence[Link], site: Site, options: NetworkOptions, note
     return edges
 
 
-def edges_within_reach(nodes: Sequence[NodeId], points: Floats, radio: Radio, rate: float) -> list[Edge]:
-    """An edge at one rate for every pair of nodes within reach."""
+def edges_within_reach(
+    nodes: Sequence[NodeId], points: Floats, radio: Radio, options: NetworkOptions, notes: list[str]
+) -> list[Edge]:
+    """The edges to list where no radio link is: all pairs within reach under --rate, and otherwise none."""
+    linked = "No radio link is listed, so all pairs within reach are linked"
+    if options.rate is None or options.rate == "model":
+        notes.append(f"{linked}, at rates {_model_name(radio)}.")
+        return []
+    notes.append(f"{linked}, at the --rate of {options.rate:g} Mbit/s.")
     pairs = pairs_within(points, radio.reach, MOST_LINKS, "links", "--comm-range")
-    return [Edge(nodes[source], nodes[target], rate) for source, target in pairs.tolist()]
+    return [Edge(nodes[source], nodes[target], float(options.rate)) for source, target in pairs.tolist()]
 
 
-def model_name(radio: Radio) -> str:
+def _model_name(radio: Radio) -> str:
     """Where the rate of a link comes from if it states none."""
     if radio.rates:
         return "from the table of rates"

@@ -102,7 +102,7 @@ def _node(properties: dict[str, Any], place: Any, to_degrees: Any) -> dict[str, 
     east, north = float(place[0]), float(place[1])
     node["longitude"], node["latitude"] = to_degrees(east, north) if to_degrees else (east, north)
     if len(place) > 2:
-        node["altitude"] = place[2]
+        node["coordinates.z"] = place[2]
     return node
 
 

@@ -54,7 +54,7 @@ def node_link_network(data: Any, default_name: str) -> Network:
     document.edges, document.links = _as_stated(document.edges or document.links or []), None
     # networkx takes a file that does not say to be undirected; an instance file is directed.
     both_ways = header.format is None if document.directed is None else not document.directed
-    return graph_network(
+    network = graph_network(
         header.name or default_name,
         document.nodes,
         document.edges,
@@ -65,6 +65,11 @@ def node_link_network(data: Any, default_name: str) -> Network:
         is_instance=header.format is not None,
         notes=unknown_key_notes(document),
     )
+    if header.format == 1 and "channels" not in header.radio:  # There, these are attributes like any other.
+        network.attributes.ignore(["radios"])
+        if network.links:
+            network.links.ignore(["channel"])
+    return network
 
 
 def _end(given: Any) -> Any:

@@ -16,7 +16,7 @@ from suite.instances.errors import InputError
 from suite.instances.limits import MOST_LINKS
 from suite.instances.readers.cells import is_blank
 from suite.instances.readers.channels import channel_column, listed_channels
-from suite.instances.readers.columns import Column
+from suite.instances.readers.columns import Column, set_aside
 from suite.instances.readers.layouts import Layout, naming
 from suite.instances.readers.liveness import out_of_service
 from suite.instances.readers.network import left_out_note, listing, unread_note
@@ -98,7 +98,7 @@ def ends(records: Records) -> list[Pair]:
 def read_links(
     table: LinkTable, roster: Roster, options: NetworkOptions, notes: list[str]
 ) -> tuple[list[Link], bool]:
-    """The directed links that are in service, and whether any row was a radio link."""
+    """The directed links, and whether any row is a radio link. One that is down has a delivery of 0."""
     records, exact = table.records, table.is_instance
     if not records.size:
         return [], False
@@ -106,7 +106,8 @@ def read_links(
     pairs = _known_ends(records, roster)
     if not exact:
         names = ", ".join(records.name(records.require(role)) for role in ENDS)
-        notes.append(f"Links are from {names}" + (f" of {table.path.name}." if table.path else "."))
+        file = f" of {table.path.name}" if table.path else ""
+        notes.append(f"Links are from {names}{file}.")
     wired = _wired(records, notes)
     channels = listed_channels(records, wired, exact, notes)
     rates = [None if math.isnan(rate) else rate for rate in _rates(records, exact, notes).tolist()]
@@ -115,6 +116,7 @@ def read_links(
         down = out_of_service(records, "link", notes)
         must_be_measured = ~(np.array(wired) | down | table.is_map)
         ratios = delivery_ratios(records, must_be_measured, notes)
+        ratios[down] = 0
     keys = list(zip(pairs, channels, strict=True))
     both_ways = {
         medium: _both_ways(
@@ -127,14 +129,15 @@ def read_links(
 
     links = []
     for row, ((source, target), (there, back)) in enumerate(zip(pairs, ratios.tolist(), strict=True)):
-        if not down[row] and source != target:
+        if source != target:
             links.append(Link(source, target, rates[row], wired[row], channels[row], there, table, row))
             if both_ways[wired[row]]:
                 links.append(Link(target, source, rates[row], wired[row], channels[row], back, table, row))
     notes += left_out_note("going from a node to itself", sum(a == b for a, b in pairs), "link")
-    notes += left_out_note("delivering nothing", sum(link.delivery == 0 for link in links), "directed link")
+    dead = sum(link.delivery == 0 and not down[link.row] for link in links)
+    notes += left_out_note("delivering nothing", dead, "directed link")
     notes += unread_note(records.unread(), "links")
-    return [link for link in links if link.delivery > 0], not all(wired)
+    return links, not all(wired)
 
 
 def _known_ends(records: Records, roster: Roster) -> list[Pair]:
@@ -197,7 +200,7 @@ def _require_no_channel_width(records: Records, column: Column, values: Floats) 
         name = records.name(column)
         raise InputError(
             f"Is {name!r} a rate, or the width of a channel? For a rate, rename it to rate_mbps; for a "
-            "width, set it aside with --ignore-column NAME, and give the width with --bandwidth."
+            f"width, {set_aside(name)}, and give the width with --bandwidth."
         )
 
 

@@ -7,7 +7,7 @@ from suite.instances.readers.records import Records
 
 _DOWN = {
     *("down", "offline", "off", "false", "inactive", "disabled", "dead", "broken", "failed", "lost"),
-    *("disconnected", "unreachable", "removed", "retired", "decommissioned", "planned", "potential"),
+    *("disconnected", "unreachable", "removed", "retired", "decommissioned"),
 }
 
 

@@ -149,10 +149,13 @@ def _with_heights(
 
 
 def _doubt(network: Network, points: Floats, axes: list[Column]) -> str | None:
-    """The question to ask, if x and y have no unit and may not be metres."""
+    """The question to ask, if x or y has no unit and may not be metres."""
     records = network.attributes
     x, y = (records.name(axis) for axis in axes[:2])
-    if records.states_unit(axes[0]):
+    stated = [records.states_unit(axis) for axis in axes[:2]]
+    if any(stated) and not all(stated) and records.unit(axes[0]) != records.unit(axes[1]):
+        return f"Of {x} and {y}, only one has a unit; give the other its unit too."
+    if any(stated):
         return None
     if network.is_drawing or any(marks <= set(records.names) for marks in _DRAWING_ATTRIBUTES):
         return (

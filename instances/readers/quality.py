@@ -27,8 +27,7 @@ def delivery_ratios(records: Records, required: Bools, notes: list[str]) -> Floa
     for row, side in np.argwhere(blank & required[:, None])[:1]:
         name = records.name(chosen[side])
         raise InputError(
-            f"{records.where(row)} has no {name}, though others do; fill it in, or set the column aside "
-            "with --ignore-column NAME."
+            f"{records.where(row)} has no {name}, though others do; fill it in, or {columns.set_aside(name)}."
         )
     names = " and ".join(dict.fromkeys(map(records.name, chosen)))
     if role == "etx":
@@ -76,5 +75,7 @@ def _ratios(records: Records, column: Column, role: str) -> Floats:
         return 1 / values
     for row in np.flatnonzero(values > 1)[:1]:
         remark = "but a ratio is at most 1. For percentages, end the column's name with (%); if it is no "
-        raise records.fault(row, column, remark + "ratio of packets, set it aside with --ignore-column NAME")
+        raise records.fault(
+            row, column, f"{remark}ratio of packets, {columns.set_aside(records.name(column))}"
+        )
     return 1 - values if role == "loss" else values

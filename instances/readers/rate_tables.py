@@ -8,7 +8,7 @@ import numpy as np
 from suite.instances.errors import InputError
 from suite.instances.readers.layouts import Layout, naming
 from suite.instances.readers.network import unread_note
-from suite.instances.readers.options import RATE_TABLES, NetworkOptions
+from suite.instances.readers.options import NetworkOptions
 from suite.instances.readers.tables import read_table
 from suite.instances.rules.radio import Radio
 from suite.instances.storage import reading
@@ -35,8 +35,6 @@ def rate_table(options: NetworkOptions, notes: list[str]) -> Any:
     """The rows that the options' `rates` stands for: those of a standard or a file, or themselves."""
     given = options.radio["rates"]
     if path := options.rates_file:
-        if not path.exists():
-            raise InputError(f"--rates {path} is neither a file nor one of {' and '.join(RATE_TABLES)}.")
         with reading(path):
             return _from_file(path, options, notes)
     if isinstance(given, str | Path):

@@ -1,7 +1,7 @@
 """The rows of a table, or the attributes of a graph's nodes or edges, in one shape."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +15,7 @@ from suite.instances.readers.columns import Column
 from suite.instances.readers.units import LENGTH, RATE, Unit
 
 _POINTS = ("pos", "position", "location", "coords", "coordinates")
+_NESTED = {*_POINTS, "properties"}
 _DITTO_MARKS = ('"', "''", "\N{DITTO MARK}", "\N{RIGHT DOUBLE QUOTATION MARK}")
 
 
@@ -103,7 +104,9 @@ class Records:
         flags = [cells.truth(value) for value in values]
         for row, value in enumerate(values):
             if flags[row] is None and not cells.is_blank(value):
-                raise self.fault(row, column, "which is neither true nor false")
+                raise self.fault(
+                    row, column, f"not true or false; correct it, or {columns.set_aside(self.name(column))}"
+                )
         return flags
 
     def numbers(self, wanted: Sequence[Column], faults: dict[int, InputError] | None = None) -> Floats:
@@ -126,7 +129,14 @@ class Records:
 
     def amounts(self, column: Column) -> Floats:
         """One column of `numbers`, of which none may be negative."""
-        found = self.numbers([column])[:, 0]
+        faults: dict[int, InputError] = {}
+        found = self.numbers([column], faults)[:, 0]
+        for fault in faults.values():
+            if np.isnan(found).all():
+                raise InputError(
+                    f"{fault} If the column is not for this, {columns.set_aside(self.name(column))}."
+                )
+            raise fault
         for row in np.flatnonzero(found < 0)[:1]:
             raise InputError(
                 f"{self.where(row)} has {self.name(column)} {found[row]:g}, which cannot be negative."
@@ -199,12 +209,17 @@ class _Attribute(Sequence[Any]):
     def __getitem__(self, row: Any) -> Any:
         return self._items[row].get(self._name)
 
+    def __iter__(self) -> Iterator[Any]:
+        return (item.get(self._name) for item in self._items)
 
-def _flat(item: Mapping[str, Any]) -> dict[str, Any]:
+
+def _flat(item: Mapping[str, Any]) -> Mapping[str, Any]:
     """Attributes with a nested `location` or `properties`, or a point such as `pos`, spread out."""
+    if _NESTED.isdisjoint(item):
+        return item
     flat: dict[str, Any] = {}
     for key, value in item.items():
-        if key in (*_POINTS, "properties") and isinstance(value, Mapping):
+        if key in _NESTED and isinstance(value, Mapping):
             flat |= {f"{key}.{inner}": cell for inner, cell in _flat(value).items()}
         elif key in _POINTS and isinstance(value, list | tuple | np.ndarray) and len(value) in (2, 3):
             flat |= {f"{key}.{axis}": cell for axis, cell in zip("xyz", value, strict=False)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import cached_property
 
 from suite.instances.description import NodeId
 from suite.instances.errors import InputError
@@ -18,6 +19,10 @@ class Roster:
         self.absent: dict[NodeId, str] = {}
         """For each node that is left out, why, as in `which has no position`."""
 
+    @cached_property
+    def _folded(self) -> dict[str, str]:
+        return {name.casefold(): name for name in self._named}
+
     def __contains__(self, given: object) -> bool:
         return str(given) in self._named
 
@@ -25,12 +30,20 @@ class Roster:
         """The node of this id, if there is one."""
         return self._named.get(str(given))
 
+    def resembles(self, given: str) -> bool:
+        """Whether an id is a node's, but for its case."""
+        return given.casefold() in self._folded
+
     def knows_end(self, given: object) -> bool:
         """Whether an id can be the end of a demand."""
         return given in self or given == MARKED
 
     def stranger(self, subject: str, given: object) -> InputError:
         """The error for an id that is no node's."""
-        close = get_close_matches(str(given), self._named, n=1)
-        hint = f"Did you mean {close[0]!r}?" if close else f"Ids look like {next(iter(self._named))!r}."
+        close = get_close_matches(str(given).casefold(), self._folded, n=1)
+        hint = (
+            f"Did you mean {self._folded[close[0]]!r}?"
+            if close
+            else f"Ids look like {next(iter(self._named))!r}."
+        )
         return InputError(f"{subject} names {given!r:.60}, which is not a node. {hint}")

@@ -57,8 +57,7 @@ def _split(line: str, separator: str) -> list[str]:
 def _quoted(lines: Sequence[str], start: int, separator: str) -> tuple[list[str], int] | None:
     """The cells of the row that starts at a line, and how many lines it takes.
 
-    None if a quote is never closed, or encloses a line break and as many separators as a row has. Two ditto
-    marks are valid CSV, and would swallow the rows between them.
+    None if a quote is never closed, or would swallow rows.
     """
     if '"' not in lines[start]:
         return _split(lines[start], separator), 1
@@ -72,10 +71,17 @@ def _quoted(lines: Sequence[str], start: int, separator: str) -> tuple[list[str]
         row = next(reader)
     except csv.Error:
         return None
-    swallows = any("\n" in cell and cell.count(separator) >= len(row) - 1 for cell in row)
-    if swallows or start + reader.line_num > len(lines):
+    if start + reader.line_num > len(lines) or any(_holds_rows(cell, len(row), separator) for cell in row):
         return None
     return [cell.strip() for cell in row], reader.line_num
+
+
+def _holds_rows(cell: str, width: int, separator: str) -> bool:
+    """Whether a quoted cell is rather the rows between two ditto marks, which are valid CSV."""
+    if "\n" not in cell or separator not in cell:
+        return False
+    opens_with_a_lone_mark = cell.lstrip(" ")[0] in ("\n", separator)
+    return separator in "\t " or opens_with_a_lone_mark or cell.count(separator) >= width - 1
 
 
 def _rows(lines: list[str], place: int, separator: str, notes: list[str]) -> Iterator[tuple[int, list[str]]]:
@@ -95,7 +101,9 @@ def _rows(lines: list[str], place: int, separator: str, notes: list[str]) -> Ite
         row, span = found or (_split(lines[place], separator), 1)
         if span > 1:
             joined.append(place + 1)
-        if any(row):
+        if row and _COMMENT.match(row[0]):  # which a spreadsheet has put in quotes
+            comments.append(place + 1)
+        elif any(row):
             yield place + 1, row
         place += span
     if comments:
