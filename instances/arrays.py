@@ -10,6 +10,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
 Bools = NDArray[np.bool_]
 Offsets = NDArray[np.int64]
+Indices = NDArray[np.integer]
 Bits = NDArray[np.uint64]
 
 _Array = TypeVar("_Array", bound=NDArray[Any])

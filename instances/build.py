@@ -176,7 +176,7 @@ def _edges(nodes: Sequence[NodeId], radio: Radio, listed: Sequence[Edge]) -> Edg
         np.array([places[edge.channel] for edge in listed], np.int32),
     )
     order = np.lexsort((edges.channels, ~edges.wired, edges.ends[:, 1], edges.ends[:, 0]))
-    return Edges(*(array[order] for array in edges))
+    return Edges._make(array[order] for array in edges)
 
 
 def _require_sound(edge: Edge, channels: Mapping[Any, int]) -> None:
@@ -231,16 +231,17 @@ def _demand_arrays(nodes: Sequence[NodeId], given: Sequence[Demand | Pair]) -> d
             terminals.append(dict.fromkeys(index[node] for node in end))
         return places[end]
 
-    ends, weights = [], []
+    ends: list[tuple[int, int]] = []
+    weights: list[float] = []
     for demand in (Demand(*each) for each in given):
         source, target = (place_of(nodes_of(end), demand) for end in demand[:2])
         if not terminals[source].keys().isdisjoint(terminals[target].keys()):
             raise InputError(f"The demand {demand} goes from a node to itself; remove it from one end.")
-        weight = demand.weight
-        if isinstance(weight, bool) or not isinstance(weight, Real) or not 1e-12 <= weight <= 1e12:
+        weight: Any = demand.weight
+        if isinstance(weight, bool) or not isinstance(weight, Real) or not 1e-12 <= float(weight) <= 1e12:
             raise InputError(f"The demand {demand} has the weight {weight!r:.40}; it must be 1e-12 to 1e12.")
         ends.append((source, target))
-        weights.append(weight)
+        weights.append(float(weight))
     return {
         "terminals": Ragged.of([np.array(list(row), np.int32) for row in terminals]),
         "demand_ends": np.array(ends, np.int32).reshape(-1, 2),

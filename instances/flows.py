@@ -28,7 +28,7 @@ class SparseFlows(NDArrayOperatorsMixin):
     @classmethod
     def of(cls, matrix: csr_array) -> "SparseFlows":
         """The flows in a sparse matrix."""
-        return cls(matrix.shape[0], np.bincount(matrix.indices, matrix.data, matrix.shape[1]), lambda: matrix)
+        return cls(matrix.shape[0], matrix.sum(axis=0), lambda: matrix)
 
     @cached_property
     def matrix(self) -> csr_array:
@@ -49,6 +49,12 @@ class SparseFlows(NDArrayOperatorsMixin):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         return np.asarray(self.matrix.toarray(), dtype)
 
+    def __array_ufunc__(self, function: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        dense = [np.asarray(each) if isinstance(each, SparseFlows) else each for each in inputs]
+        if any(isinstance(each, SparseFlows) for each in options.get("out", ())):
+            raise ValueError("The flows are read-only.")
+        return getattr(function, method)(*dense, **options)
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(np.ndarray, name):
             raise AttributeError(name)
@@ -61,14 +67,12 @@ class SparseFlows(NDArrayOperatorsMixin):
 Flows = Floats | SparseFlows
 
 
-def fits_densely(demands: int, links: int) -> bool:
-    """Whether flows of this shape are handed out as a plain array."""
-    return demands <= _DENSE_DEMANDS and demands * links <= _DENSE_ENTRIES
-
-
-def flows_from(demands: int, traffic: Floats, split: Callable[[], csr_array]) -> Flows:
-    """Flows as `Solution` and `State` hold them: a plain array unless that would be large."""
-    return split().toarray() if fits_densely(demands, len(traffic)) else SparseFlows(demands, traffic, split)
+def as_flows(given: Flows | csr_array) -> Flows:
+    """Flows as `Solution` and `State` hold them: a plain array, unless that would be large."""
+    demands, links = given.shape
+    if demands <= _DENSE_DEMANDS and demands * links <= _DENSE_ENTRIES:
+        return given if isinstance(given, np.ndarray) else flow_matrix(given).toarray()
+    return given if isinstance(given, SparseFlows) else SparseFlows.of(flow_matrix(given))
 
 
 def flow_matrix(flows: Any) -> csr_array:

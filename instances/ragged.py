@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-from suite.instances.arrays import Bools, Floats, Ints, Offsets, packed
+from suite.instances.arrays import Bools, Floats, Indices, Ints, Offsets, packed
 
 
 class Ragged(NamedTuple):
@@ -22,7 +21,7 @@ class Ragged(NamedTuple):
         return cls(*packed(rows))
 
     @classmethod
-    def grouped(cls, rows: NDArray[np.integer], members: NDArray[np.integer], count: int) -> "Ragged":
+    def grouped(cls, rows: Indices, members: Indices, count: int) -> "Ragged":
         """`count` rows, with each member in the row named beside it. Within a row they keep their order."""
         starts = np.zeros(count + 1, np.int64)
         np.cumsum(np.bincount(rows, minlength=count), out=starts[1:])
@@ -35,7 +34,7 @@ class Ragged(NamedTuple):
         """For each entry of `members`, its row."""
         return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
 
-    def taken(self, places: NDArray[np.integer]) -> "Ragged":
+    def taken(self, places: Indices) -> "Ragged":
         """The rows at these places, in that order."""
         sizes = np.diff(self.starts)[places]
         starts = np.concatenate([[0], np.cumsum(sizes)])

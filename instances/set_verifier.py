@@ -48,7 +48,7 @@ def valid_set(instance: Instance, links: ArrayLike) -> Ints:
     return np.sort(valid_sets(instance, [links]).members)
 
 
-def valid_sets(instance: Instance, given: ArrayLike) -> Ragged:
+def valid_sets(instance: Instance, given: object) -> Ragged:
     """The sets as they are; raises InvalidSolution, with the reason, at the first that breaks a rule."""
     if not isinstance(given, list | tuple | np.ndarray):
         raise InvalidSolution(f"A schedule is a list of sets, not {type(given).__name__}.")

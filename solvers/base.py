@@ -9,6 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from suite.instances.arrays import Floats, Ints
+from suite.instances.flows import Flows
 from suite.instances.instance import Instance
 from suite.instances.solution import Solution
 
@@ -26,10 +27,10 @@ class State:
     iteration: int
     objective: float
     duals: Floats
-    """The price of a Mbit/s on each link; the demands' shortest distances add up to 1."""
+    """The price of a Mbit/s on each link; the demands' distances, times their weights, add up to 1."""
     weights: Floats
     """Dual times capacity. A set can improve the master only if it weighs more than the objective."""
-    flows: Floats
+    flows: Flows
     """Mbit/s, with a row per demand and a column per link."""
     sets: tuple[Ints, ...]
     """The known sets, each sorted, oldest first."""

@@ -23,7 +23,7 @@ VERSIONS = {
     "dqn": 1,
     "graph-q": 1,
     "ant-q": 1,
-    "clique-cg": 1,
+    "clique-cg": 2,
     "fallback": 1,  # what `+exact` adds to a pricer
     "toolkit": 1,  # the searches, routes and other helpers that `suite.solvers` offers to plugins
     "learning": 1,  # the features and layers of `suite.solvers.learning`
@@ -36,5 +36,7 @@ def engine_version(instances: Iterable["Instance"]) -> int:
 
     Runs of different versions are never pooled. A change that affects only some kinds of network raises the
     version only where one of them is among the instances, so that all other runs still stand.
+
+    Version 2 gives demands with a shared end the same flow variables, which changes their duals.
     """
-    return 1
+    return 2 if any(instance.commodities.shared for instance in instances) else 1

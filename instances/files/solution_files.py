@@ -14,7 +14,7 @@ from suite.instances.arrays import Floats, Ints
 from suite.instances.description import NodeId, nodes_of
 from suite.instances.errors import InvalidSolution
 from suite.instances.files.documents import Flow, SolutionDocument, parsed
-from suite.instances.flows import flow_matrix, flows_from
+from suite.instances.flows import as_flows, flow_matrix
 from suite.instances.instance import Instance
 from suite.instances.ragged import Ragged
 from suite.instances.set_verifier import sinr_in_set
@@ -43,7 +43,7 @@ def solution_document(instance: Instance, solution: Solution) -> dict[str, Any]:
         for pair, channel in zip(instance.pairs.tolist(), instance.channels.tolist(), strict=True)
     ]
     sets = [np.asarray(list(links) if isinstance(links, set) else links, np.int64) for links in solution.sets]
-    document = {
+    document: dict[str, Any] = {
         "format": 2,
         "objective": float(solution.objective),
         "upper_bound": float(bound) if bound is not None and math.isfinite(bound) else None,
@@ -88,8 +88,7 @@ def solution_from_document(data: Any, instance: Instance) -> Solution:
         for source, target, price in document.proof.prices:
             prices[names.pair(source, target)] = price
         duals = prices[instance.pairs]
-    held = flows_from(flows.shape[0], flows.sum(axis=0), lambda: flows)
-    return Solution(document.objective, sets, shares, held, document.upper_bound, duals=duals)
+    return Solution(document.objective, sets, shares, as_flows(flows), document.upper_bound, duals=duals)
 
 
 class _LinkNames:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 
 from suite.instances import limits
-from suite.instances.arrays import Ints, Offsets
+from suite.instances.arrays import Indices, Ints
 from suite.instances.ragged import Ragged
 from suite.instances.rules.budgets import Budgets
 from suite.instances.rules.conflicts import ConflictGraph
@@ -48,22 +48,22 @@ class _Rivalries:
         radio_links = np.flatnonzero(~instance.wired)
         self._links = [radio_links, radio_links]
         self._groups = [2 * instance.links[radio_links, end] + end for end in (_LEAVING, _ENTERING)]
-        self._firsts: list[Offsets] = []
-        self._seconds: list[Offsets] = []
+        self._firsts: list[Indices] = []
+        self._seconds: list[Indices] = []
 
-    def new_groups(self, links: Offsets, numbers: Offsets) -> int:
+    def new_groups(self, links: Indices, numbers: Indices) -> int:
         """Puts each link into a new group. Returns what has to be added to its number to name that group."""
         first, self._count = self._count, self._count + int(numbers.max(initial=-1)) + 1
         self._links.append(links)
         self._groups.append(first + numbers)
         return first
 
-    def add(self, firsts: Offsets, seconds: Offsets) -> None:
+    def add(self, firsts: Indices, seconds: Indices) -> None:
         """Lists each second group as a rival of its first. The caller adds the reverse too."""
         self._firsts.append(firsts)
         self._seconds.append(seconds)
 
-    def add_both_ways(self, firsts: Offsets, seconds: Offsets) -> None:
+    def add_both_ways(self, firsts: Indices, seconds: Indices) -> None:
         """Makes the two groups of each pair rivals."""
         self.add(firsts, seconds)
         self.add(seconds, firsts)

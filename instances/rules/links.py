@@ -54,7 +54,7 @@ def _with_pairs_within_reach(positions: Floats, radio: Radio, cables: Edges) -> 
     pairs = pairs_within(positions, radio.reach, limits.MOST_LINKS, "links", "--comm-range")
     count = len(pairs)
     derived = pairs, np.full(count, np.nan), np.zeros(count, bool), np.full(count, ANY_CHANNEL, np.int32)
-    return Edges(*(np.concatenate(both) for both in zip(cables, derived, strict=True)))
+    return Edges._make(np.concatenate(both) for both in zip(cables, derived, strict=True))
 
 
 def _rates(radio: Radio, edges: Edges, spans: Floats) -> tuple[np.ndarray, Floats, Floats]:

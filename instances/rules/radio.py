@@ -152,7 +152,7 @@ def whole_number(subject: str, value: Any, least: int) -> int:
 
 def _number(name: str, value: Any) -> float:
     low, high = _RANGES.get(name, (1e-9, 1e9))
-    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < 1e300:
+    if isinstance(value, bool) or not isinstance(value, Real) or not abs(cast(float, value)) < 1e300:
         raise InputError(f"The radio setting {name} must be a finite number, not {value!r:.40}.")
     if not low <= float(value) <= high:
         raise InputError(f"The radio setting {name} must be between {low:g} and {high:g}, not {value:g}.")

@@ -5,7 +5,8 @@ from numba import njit
 
 from suite.instances.arrays import Bools, Floats, Ints, Offsets
 from suite.instances.ragged import Ragged
-from suite.instances.rules.conflicts import ConflictGraph
+from suite.instances.rules.dense import DenseConflicts
+from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.search.bitsets import maximal_cliques, word_rows
 
 _SEARCHES_PER_CLIQUE = 4
@@ -14,29 +15,57 @@ _SEARCHES_PER_CLIQUE = 4
 class CliqueFinder:
     """A heuristic: a clique that it misses weakens the bound, but never makes it wrong."""
 
-    def __init__(self, conflicts: ConflictGraph, rng: np.random.Generator) -> None:
-        self._conflicts, self._rng = conflicts, rng
-        self._words = word_rows(conflicts.indptr, conflicts.indices)
-        self._marks = rng.integers(1 << 36, size=len(conflicts)).astype(float)  # whole, so sums are exact
+    def __init__(self, channels: Channels, rng: np.random.Generator) -> None:
+        network = channels.network
+        self._conflicts, self._on_air, self._count = network.conflicts, ~network.wired, channels.count
+        self._rng = rng
+        if self._conflicts.listed:
+            self._words = word_rows(self._conflicts.indptr, self._conflicts.indices)
+        # Sums of random marks tell cliques apart. They are whole numbers, so that the sums are exact.
+        self._marks = rng.integers(1 << 36, size=len(network.links)).astype(float)
+        nodes, radios = channels.scarce_radios()
+        cables = np.flatnonzero(network.wired).astype(np.int32)
+        self._nodes_and_cables = nodes.joined(Ragged(np.arange(len(cables) + 1), cables))
+        self._their_sizes = np.append(radios, np.ones(len(cables)))
 
-    def overloaded(self, loads: Floats, limit: float, known: Ragged, most: int) -> Ragged:
-        """Up to `most` maximal cliques with a load over `limit`, whose loaded links no known one has."""
-        loaded = np.flatnonzero(loads).astype(np.int32)
+    def overloaded(
+        self, loads: Floats, level: float, known: Ragged, known_sizes: Floats, most: int
+    ) -> tuple[Ragged, Floats]:
+        """New cliques that need over `level` of their time, and how many links of each can be on at once.
+
+        There are up to `most` of conflicting links, and as many of nodes and cables. A clique is new if no
+        known one has the same size and loaded links.
+        """
+        loaded = np.flatnonzero((loads > 0) & self._on_air).astype(np.int32)
         graph, seeds = self._conflicts.subgraph(loaded), self._rng.permutation(len(loaded))
         noise, searches = 1 + self._rng.random(len(loaded)), _SEARCHES_PER_CLIQUE * most
         starts, members = _heavy_cliques(
-            graph.indptr, graph.indices, loads[loaded], limit, seeds, noise, searches
+            graph.indptr, graph.indices, loads[loaded], level * self._count, seeds, noise, searches
         )
-        found = Ragged(starts, loaded[members])
-
         marks = self._marks * (loads > 0)
-        seen, marked = set(known.sums(marks).tolist()), found.sums(marks).tolist()
-        keep = np.zeros(len(marked), bool)
-        for k in np.argsort(-found.sums(loads)).tolist():
-            if most and marked[k] not in seen:
-                seen.add(marked[k])
-                keep[k], most = True, most - 1
-        return Ragged(*maximal_cliques(*self._words, *found.kept(keep)))
+        seen = set((known.sums(marks) + known_sizes).tolist())
+
+        def busiest_new(cliques: Ragged, sizes: Floats, least: float) -> Bools:
+            signatures, busy = (cliques.sums(marks) + sizes).tolist(), cliques.sums(loads) / sizes
+            keep, room = np.zeros(len(busy), bool), most
+            for k in np.argsort(-busy)[: np.count_nonzero(busy > least)].tolist():
+                if room and signatures[k] not in seen:
+                    seen.add(signatures[k])
+                    keep[k], room = True, room - 1
+            return keep
+
+        found, sizes = Ragged(starts, loaded[members]), np.full(len(starts) - 1, float(self._count))
+        keep = busiest_new(found, sizes, 0.0)
+        found, sizes = self._maximal(found.kept(keep)), sizes[keep]
+        if len(self._their_sizes):
+            keep = busiest_new(self._nodes_and_cables, self._their_sizes, max(level, 0.0))
+            return found.joined(self._nodes_and_cables.kept(keep)), np.append(sizes, self._their_sizes[keep])
+        return found, sizes
+
+    def _maximal(self, cliques: Ragged) -> Ragged:
+        if isinstance(self._conflicts, DenseConflicts):
+            return self._conflicts.maximal_cliques(cliques)
+        return Ragged(*maximal_cliques(*self._words, *cliques))
 
 
 @njit(cache=True)

@@ -5,47 +5,104 @@ from numba import njit
 
 from suite.instances.arrays import Floats, Ints, Offsets
 from suite.instances.ragged import Ragged
-from suite.instances.rules.conflicts import ConflictGraph
+from suite.instances.rules.budgets import Budgets, affords, spend
+from suite.solvers.clique_cg.channels import Channels
 
 _LINKS_PER_STEP = 400
 
 
-def colouring(conflicts: ConflictGraph, airtimes: Floats) -> tuple[Ragged, Floats]:
-    """Sets and their durations, which give each link at least its airtime."""
-    links = np.flatnonzero(airtimes > 0).astype(np.int32)
-    graph = conflicts.subgraph(links)
-    starts, members, durations = _colouring(graph.indptr, graph.indices, airtimes[links])
+def colouring(channels: Channels, airtimes: Floats) -> tuple[Ragged, Floats]:
+    """Sets of the instance and their durations, which give each radio link of the network its airtime."""
+    wanted = np.flatnonzero((airtimes > 0) & ~channels.network.wired)
+    links = channels.copies(wanted)
+    graph = channels.instance.conflicts.subgraph(links)
+    starts, members, durations = _colouring(
+        graph.indptr, graph.indices, graph.budgets, airtimes[wanted], channels.count
+    )
     return Ragged(starts, links[members]), durations
 
 
 @njit(cache=True)
-def _colouring(indptr: Offsets, indices: Ints, left: Floats) -> tuple[Offsets, Ints, Floats]:
-    """Sends the links with the most work left around them, until one of them is done, and so on."""
+def _colouring(
+    indptr: Offsets, indices: Ints, budgets: Budgets, left: Floats, copies: int
+) -> tuple[Offsets, Ints, Floats]:
+    """Sends the links with the most work left around them, until one of them is done, and so on.
+
+    `left` has an entry for each link, and the graph has `copies` of each in a row, one for each channel.
+    """
     starts, members, durations = [0], [0][:0], [0.0][:0]
-    crowding, blocked = left.copy(), np.zeros(len(left), np.int32)
-    waiting = np.arange(len(left))
+    crowding, blocked = np.zeros(len(left)), np.zeros(len(left) * copies, np.int32)
+    at_node, waiting = np.zeros(len(budgets.radios)), np.arange(len(left))
     for link in waiting:
-        for other in indices[indptr[link] : indptr[link + 1]]:
-            crowding[link] += left[other]
+        _add_work(indptr, indices, budgets, copies, crowding, at_node, link, left[link])
     while len(waiting):
-        waiting = waiting[np.argsort(-crowding[waiting])]
-        for link in waiting:
-            if blocked[link] != len(starts):
-                members.append(int(link))
-                for other in indices[indptr[link] : indptr[link + 1]]:
-                    blocked[other] = len(starts)
-        chosen = np.sort(np.array(members[starts[-1] :]))
+        urgency = crowding[waiting]
+        for k in range(len(waiting) if len(at_node) else 0):
+            urgency[k] += copies * max(at_node[budgets.ends[waiting[k] * copies]])
+        waiting = waiting[np.argsort(-urgency)]
+        chosen = np.sort(_first_fit(indptr, indices, budgets, copies, waiting, blocked, len(starts)))
+
+        sending = chosen // copies
+        needs = left[sending] / (
+            np.searchsorted(sending, sending, "right") - np.searchsorted(sending, sending)
+        )
         # In a large network several links finish in one step, or there would be too many steps.
-        needs = left[chosen]
         duration = needs[np.argsort(needs)[min(len(waiting) // _LINKS_PER_STEP, len(chosen) // 8)]]
-        for k, link in enumerate(chosen):
-            members[starts[-1] + k] = link
-            sent = min(duration, left[link])
+        for k, link in enumerate(sending):
+            members.append(int(chosen[k]))
+            sent = left[link] if needs[k] <= duration else duration
             left[link] -= sent
-            crowding[link] -= sent
-            for other in indices[indptr[link] : indptr[link + 1]]:
-                crowding[other] -= sent
+            _add_work(indptr, indices, budgets, copies, crowding, at_node, link, -sent)
         starts.append(len(members))
         durations.append(duration)
         waiting = waiting[left[waiting] > 0]
     return np.array(starts), np.array(members), np.array(durations)
+
+
+@njit(cache=True)
+def _first_fit(
+    indptr: Offsets, indices: Ints, budgets: Budgets, copies: int, order: Offsets, blocked: Ints, step: int
+) -> Ints:
+    """Each link in turn takes the first channel on which it fits. Then each may take another, and so on."""
+    bind, chosen, count = len(budgets.channels) > 0, np.empty(len(order) * copies, np.int32), 0
+    heard, busy = np.empty(len(chosen) if bind else 0), np.zeros(len(budgets.radios), np.int32)
+    next_copy = np.zeros(len(order), np.int64)
+    for _ in range(copies):
+        count_before = count
+        for k, link in enumerate(order):
+            while next_copy[k] < copies:
+                copy = link * copies + next_copy[k]
+                next_copy[k] += 1
+                if blocked[copy] != step and (
+                    not bind or affords(budgets, chosen[:count], heard, busy, copy)
+                ):
+                    if bind:
+                        spend(budgets, chosen[:count], heard, busy, copy)
+                    chosen[count] = copy
+                    count += 1
+                    for other in indices[indptr[copy] : indptr[copy + 1]]:
+                        blocked[other] = step
+                    break
+        if count == count_before:
+            break
+    return chosen[:count]
+
+
+@njit(cache=True, inline="always")
+def _add_work(
+    indptr: Offsets,
+    indices: Ints,
+    budgets: Budgets,
+    copies: int,
+    crowding: Floats,
+    at_node: Floats,
+    link: int,
+    work: float,
+) -> None:
+    """Books airtime that a link needs on itself, on the links that it conflicts with, and on its nodes."""
+    crowding[link] += work
+    for other in indices[indptr[link * copies] : indptr[link * copies + 1]]:
+        crowding[other if copies == 1 else other // copies] += work
+    for side in range(2 if len(at_node) else 0):
+        node = budgets.ends[link * copies, side]
+        at_node[node] += work / budgets.radios[node]

@@ -1,42 +1,72 @@
-"""A routing: each demand's traffic, split over paths."""
+"""A routing: the demands' traffic, split over paths.
+
+Where thousands of demands share an end, neighbours travel together as a bundle, and a "path" is the tree of
+their shortest paths. Mixtures of such trees reach every routing, at the cost of a few hundred demands.
+"""
 
 import copy
+from typing import NamedTuple
 
 import numpy as np
+from numba import njit
+from scipy.sparse import csr_array
 
-from suite.instances.arrays import Floats, Offsets
+from suite.instances.arrays import Bools, Floats, Ints, Offsets
 from suite.instances.instance import Instance
 from suite.instances.ragged import Ragged
 from suite.solvers.routes import Routes
 
 _PATIENCE = 5
+"""A path is dropped when it has carried nothing for this many rounds."""
 _TIE_BREAK = 1e-9
+_BUNDLES, _BUNDLES_PER_ROOT, _MOST_BUNDLES = 40, 8, 600
+
+
+class Paths(NamedTuple):
+    """As `Ragged`, with the flow on each link when the path carries its whole bundle at an objective of 1."""
+
+    starts: Offsets
+    members: Ints
+    amounts: Floats
+
+    def costs(self, prices: Floats) -> Floats:
+        """What each path pays at these link prices."""
+        return _costs(*self, prices)
+
+    def traffic(self, parts: Floats, links: int) -> Floats:
+        """The flow on each link if each path carries this part of its bundle."""
+        return _traffic(*self, parts, links)
+
+    def renumbered(self, places: Ints) -> "Paths":
+        """With `places[link]` for each link. All of them have a place."""
+        return self._replace(members=places[self.members])
 
 
 class Routing:
-    """It starts on the paths of least airtime. Path `p` carries `parts[p]` of demand `demands[p]`."""
+    """It starts on the paths of least airtime. Path `p` carries `parts[p]` of the bundle `bundles[p]`."""
 
     def __init__(self, instance: Instance) -> None:
-        self.routes = Routes(instance)
-        self._pace = 1 / instance.capacities
-        distances, starts, members = self.routes.packed_shortest(self._pace)
-        self.paths = Ragged(starts, members)
-        self.demands = np.arange(len(distances))
-        self.parts = np.ones(len(distances))
-        self.unit = 1 / float(distances.sum())
-        """The throughput of sending one link at a time along these paths."""
-        self._idle = np.zeros(len(distances), np.int64)
+        self.routes, self._instance = Routes(instance), instance
+        self._airtime = 1 / instance.capacities
+        self._demands = _bundles(instance, self.routes)
+        costs, *paths = self.routes.bundled(self._airtime, self._demands)
+        self.paths = Paths(*paths)
+        self.bundles, self.parts = np.arange(len(costs)), np.ones(len(costs))
+        self.unit = 1 / float(costs.sum())
+        """The objective of sending one link at a time along these paths."""
+        self._idle = np.zeros(len(costs), np.int64)
 
     def traffic(self) -> Floats:
-        """The flow on each link if every demand sends 1."""
-        return self.paths.spread(self.parts, len(self._pace))
+        """The flow on each link at an objective of 1."""
+        return self.paths.traffic(self.parts, len(self._airtime))
 
-    def flows(self) -> Floats:
-        """`traffic`, with a row per demand."""
-        flows = np.zeros((self.demands.max() + 1, len(self._pace)))
-        hops = np.diff(self.paths.starts)
-        np.add.at(flows, (np.repeat(self.demands, hops), self.paths.members), np.repeat(self.parts, hops))
-        return flows
+    def by_commodity(self) -> csr_array:
+        """`traffic`, with a row per commodity."""
+        commodities, hops = self._instance.commodities, np.diff(self.paths.starts)
+        rows = commodities.of_demand[self._demands.members[self._demands.starts[self.bundles]]]
+        rates = np.repeat(self.parts, hops) * self.paths.amounts
+        places = np.repeat(rows, hops)[rates > 0], self.paths.members[rates > 0]
+        return csr_array((rates[rates > 0], places), shape=(len(commodities.roots), len(self._airtime)))
 
     def copy(self) -> "Routing":
         twin = copy.copy(self)
@@ -44,23 +74,79 @@ class Routing:
         return twin
 
     def shuffled(self, rng: np.random.Generator) -> Offsets:
-        """The paths by demand, and otherwise in a random order."""
-        return np.lexsort((rng.random(len(self.demands)), self.demands))
+        """The paths by bundle, and otherwise in a random order."""
+        return np.lexsort((rng.random(len(self.bundles)), self.bundles))
 
     def renew(self, prices: Floats) -> float:
-        """Adds the shortest paths and drops those long unused. Returns the sum of the distances.
+        """Adds the shortest paths and drops those long unused. Returns the total distance.
 
-        The prices should make that sum about 1. Ties go to the path of least airtime.
+        The prices should make that about 1. Ties go to the path of least airtime.
         """
-        lengths = prices + _TIE_BREAK * self.unit * self._pace
-        distances, starts, members = self.routes.packed_shortest(lengths)
-        known = np.full(len(distances), np.inf)
-        np.minimum.at(known, self.demands, self.paths.sums(lengths))
+        lengths = prices + _TIE_BREAK * self.unit * self._airtime
+        costs, *shortest = self.routes.bundled(lengths, self._demands)
+        known = np.full(len(costs), np.inf)
+        np.minimum.at(known, self.bundles, self.paths.costs(lengths))
         self._idle = np.where(self.parts > 0, 0, self._idle + 1)
-        keep = np.concatenate([self._idle < _PATIENCE, distances < known * (1 - 1e-12)])
-        nothing = np.zeros(len(distances), np.int64)
-        self.paths = self.paths.joined(Ragged(starts, members)).kept(keep)
-        self.demands = np.concatenate([self.demands, np.arange(len(distances))])[keep]
-        self.parts = np.concatenate([self.parts, np.zeros(len(distances))])[keep]
+        keep = np.concatenate([self._idle < _PATIENCE, costs < known * (1 - 1e-12)])
+        nothing = np.zeros(len(costs), np.int64)
+        self.paths = Paths(*_joined(self.paths, Paths(*shortest), keep))
+        self.bundles = np.concatenate([self.bundles, np.arange(len(costs))])[keep]
+        self.parts = np.concatenate([self.parts, np.zeros(len(costs))])[keep]
         self._idle = np.concatenate([self._idle, nothing])[keep]
-        return float(distances.sum())
+        return float(costs.sum())
+
+
+def _bundles(instance: Instance, routes: Routes) -> Ragged:
+    """The demands of each bundle. They are neighbours in a depth-first order of the quickest paths."""
+    commodities, demands = instance.commodities, instance.commodities.demands
+    sizes = np.diff(demands.starts)
+    root_nodes = int(np.diff(instance.terminals.starts)[commodities.roots[sizes > 1]].sum())
+    most = min(_BUNDLES + _BUNDLES_PER_ROOT * root_nodes, _MOST_BUNDLES)
+    size = -(-int(sizes[sizes > 1].sum()) // most)
+    if size <= 1:
+        return Ragged(np.arange(len(demands.members) + 1), demands.members)
+    # Sorting paths as words, read from the root, gives a depth-first order.
+    inward, paths = commodities.inward[commodities.of_demand], routes.shortest(1 / instance.capacities)[1]
+    words = [(path[::-1] if turn else path).tobytes() for path, turn in zip(paths, inward, strict=True)]
+    order = [demand for row in demands.rows() for demand in sorted(row.tolist(), key=words.__getitem__)]
+    place = np.arange(len(order)) - np.repeat(demands.starts[:-1], sizes)
+    return Ragged(np.append(np.flatnonzero(place % size == 0), len(order)), np.array(order, np.int32))
+
+
+@njit(cache=True)
+def _costs(starts: Offsets, members: Ints, amounts: Floats, prices: Floats) -> Floats:
+    costs = np.zeros(len(starts) - 1)
+    for path in range(len(costs)):
+        total = 0.0
+        for k in range(starts[path], starts[path + 1]):
+            total += prices[members[k]] * amounts[k]
+        costs[path] = total
+    return costs
+
+
+@njit(cache=True)
+def _traffic(starts: Offsets, members: Ints, amounts: Floats, parts: Floats, links: int) -> Floats:
+    traffic = np.zeros(links)
+    for path, part in enumerate(parts):
+        if part:
+            for k in range(starts[path], starts[path + 1]):
+                traffic[members[k]] += part * amounts[k]
+    return traffic
+
+
+@njit(cache=True)
+def _joined(first: Paths, second: Paths, keep: Bools) -> tuple[Offsets, Ints, Floats]:
+    """The paths of both, where `keep` is true."""
+    room = len(first.members) + len(second.members)
+    starts, members, amounts = np.zeros(keep.sum() + 1, np.int64), np.empty(room, np.int32), np.empty(room)
+    seen = kept = count = 0
+    for paths in (first, second):
+        for path in range(len(paths.starts) - 1):
+            if keep[seen]:
+                for k in range(paths.starts[path], paths.starts[path + 1]):
+                    members[count], amounts[count] = paths.members[k], paths.amounts[k]
+                    count += 1
+                kept += 1
+                starts[kept] = count
+            seen += 1
+    return starts, members[:count], amounts[:count]

@@ -1,42 +1,49 @@
 """The clique relaxation (Jain et al., 2003): route so that the busiest clique needs the least airtime.
 
-It is solved by the method of multipliers, with paths and cliques generated on the way. The multipliers
-prove a bound at every round, long before they converge.
+A clique here is any group of links of which only so many can be on at once: links that conflict pairwise
+(one for each channel), the links of a node (one for each radio), or a single cable. The relaxation is solved
+by the method of multipliers, with paths and cliques generated on the way. The multipliers prove a bound at
+every round, long before they converge.
 """
 
 import numpy as np
 
 from suite.instances.arrays import Floats
-from suite.instances.instance import Instance
 from suite.instances.ragged import Ragged
 from suite.solvers.clique_cg.balance import balance, usage_of
+from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.clique_cg.cliques import CliqueFinder
 from suite.solvers.clique_cg.paths import Routing
 from suite.solvers.clique_cg.proof import Proof
 
-# A soft penalty at first spreads the prices over many cliques, so that new paths avoid them all.
-_FIRST_STIFFNESS, _LAST_STIFFNESS, _STIFFENING = 0.5, 5.0, 1.06
+# A small penalty parameter at first spreads the prices over many cliques, so that new paths avoid them all.
+_FIRST_PENALTY, _LAST_PENALTY, _PENALTY_GROWTH = 0.5, 5.0, 1.06
 _MANY_CLIQUES = 100
+"""With more priced cliques than this, the bottleneck counts as wide."""
 _PATIENCE = 8
-_TOLL, _TRICKLE = 0.04, 0.1
+"""A clique is dropped when it has had no multiplier for this many rounds."""
+_TOLL, _LIGHT_TRAFFIC = 0.04, 0.1
 
 
 class Relaxation:
-    """Call `improve` again and again."""
+    """Call `improve` again and again. All arrays are for the links of `channels.network`."""
 
-    def __init__(self, instance: Instance, rng: np.random.Generator) -> None:
-        self.routing = Routing(instance)
+    def __init__(self, channels: Channels, rng: np.random.Generator) -> None:
+        network = channels.network
+        self.routing = Routing(network)
         self.value = self.routing.unit
-        """The throughput that `routing` would give if only the cliques found so far limited it."""
-        leaving = instance.links[:, 0] == instance.demands[0, 0]
-        self.proof = self._proof(leaving / instance.capacities[leaving].sum())
+        """The objective that `routing` would give if only the cliques found so far limited it."""
+        leaving = np.isin(network.links[:, 0], network.sources(0))
+        self.proof = self._proof(leaving / network.capacities[leaving].sum() / channels.count)
         """The best bound so far. No set weighs more than 1 at its duals."""
         self.rounds = 0
         self._mean_duals = self.proof.duals.copy()
-        self._pace, self._rng = 1 / instance.capacities, rng
-        self._finder, self._cliques = CliqueFinder(instance.conflicts, rng), Ragged.of([])
+        self._airtime, self._rng = 1 / network.capacities, rng
+        self._mean_weight = float(network.demand_weights.mean())
+        self._finder = CliqueFinder(channels, rng)
+        self._cliques, self._sizes = Ragged.of([]), np.zeros(0)
         self._multipliers, self._idle = np.zeros(0), np.zeros(0, np.int64)
-        self._level, self._stiffness = 0.0, _FIRST_STIFFNESS
+        self._level, self._penalty = 0.0, _FIRST_PENALTY
 
     @property
     def gap(self) -> float:
@@ -51,23 +58,21 @@ class Relaxation:
         """
         routing = self.routing
         traffic = routing.traffic()
-        tolls = with_tolls * _TOLL / traffic.sum() / (traffic + _TRICKLE)
-        self._renew_cliques(traffic * self._pace)
-        usage, fees = (
-            usage_of(*routing.paths, *self._cliques, self._pace * self.value),
-            routing.paths.sums(tolls),
-        )
-        order, priced = routing.shuffled(self._rng), int(np.count_nonzero(self._multipliers))
-        if priced > _MANY_CLIQUES:  # each has a small multiplier, which a stiff penalty would throw about
-            self._stiffness = min(self._stiffness, _LAST_STIFFNESS * (_MANY_CLIQUES / priced) ** 2)
-        level = balance(
-            usage, fees, routing.parts, routing.demands, order, self._multipliers, self._stiffness
-        )
-        self._level, self._stiffness = level / self.value, min(self._stiffness * _STIFFENING, _LAST_STIFFNESS)
+        toll = _TOLL if with_tolls else 0.0
+        tolls = toll / traffic.sum() / (traffic / self._mean_weight + _LIGHT_TRAFFIC)
+        self._renew_cliques(traffic * self._airtime)
+        priced = int(np.count_nonzero(self._multipliers))
+        if priced > _MANY_CLIQUES:  # Each has a small multiplier, which a large penalty would throw about.
+            self._penalty = min(self._penalty, _LAST_PENALTY * (_MANY_CLIQUES / priced) ** 2)
+        usage = usage_of(*routing.paths, *self._cliques, self._sizes, self._airtime * self.value)
+        fees, order = routing.paths.costs(tolls), routing.shuffled(self._rng)
+        level = balance(usage, fees, routing.parts, routing.bundles, order, self._multipliers, self._penalty)
+        self._level, self._penalty = level / self.value, min(self._penalty * _PENALTY_GROWTH, _LAST_PENALTY)
         self.rounds += 1
 
-        # A set has at most one link of each clique, so it weighs at most the sum of the multipliers.
-        duals = self._cliques.spread(self._multipliers / self._multipliers.sum(), len(traffic)) * self._pace
+        # A set fills each clique at most, so it weighs at most the sum of the multipliers.
+        per_link = self._multipliers / self._multipliers.sum() / self._sizes
+        duals = self._cliques.spread(per_link, len(traffic)) * self._airtime
         if routing.renew(duals * self.value + tolls) * self.proof.bound > self.value:
             self.proof = min(self.proof, self._proof(duals))
         # Where the bottleneck is wide, some path slips between the cliques of any one round, but not of all.
@@ -81,10 +86,13 @@ class Relaxation:
 
     def _renew_cliques(self, loads: Floats) -> None:
         most = 12 + int(np.count_nonzero(loads)) // 30
-        found = self._finder.overloaded(loads, self._level, self._cliques, most)
+        found, sizes = self._finder.overloaded(loads, self._level, self._cliques, self._sizes, most)
         self._idle = np.where(self._multipliers > 0, 0, self._idle + 1)
-        keep, nothing = self._idle < _PATIENCE, np.zeros(len(found.starts) - 1, np.int64)
-        self._cliques = self._cliques.kept(keep).joined(found)
+        keep, nothing = self._idle < _PATIENCE, np.zeros(len(sizes), np.int64)
+        self._cliques, self._sizes = (
+            self._cliques.kept(keep).joined(found),
+            np.append(self._sizes[keep], sizes),
+        )
         self._multipliers = np.concatenate([self._multipliers[keep], nothing])
         self._idle = np.concatenate([self._idle[keep], nothing])
-        self.value = 1 / float(self._cliques.sums(loads).max())
+        self.value = 1 / float((self._cliques.sums(loads) / self._sizes).max())

@@ -6,6 +6,7 @@ import numpy as np
 
 from suite.instances.arrays import Floats
 from suite.instances.instance import Instance
+from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.clique_cg.relaxation import Relaxation
 
 _ROUNDS_WITH_TOLLS = 20
@@ -25,10 +26,12 @@ class CliqueRouting:
 
 def clique_routing(instance: Instance, rng: np.random.Generator, rounds: int = 50) -> CliqueRouting:
     """Improves the clique relaxation for `rounds` rounds, and then gathers its traffic on few links."""
-    relaxation = Relaxation(instance, rng)
+    channels = Channels(instance)
+    relaxation = Relaxation(channels, rng)
     for _ in range(rounds):
         relaxation.improve()
     for _ in range(_ROUNDS_WITH_TOLLS):
         relaxation.improve(with_tolls=True)
-    loads = relaxation.routing.traffic() / instance.capacities
-    return CliqueRouting(loads, relaxation.proof.duals * instance.capacities, relaxation.value)
+    loads = relaxation.routing.traffic()[channels.original] / instance.capacities / channels.count
+    duals = relaxation.proof.duals[channels.original]
+    return CliqueRouting(loads, duals * instance.capacities, relaxation.value)

@@ -3,25 +3,27 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import perf_counter
 
 import numpy as np
 
 from suite.instances.arrays import Floats
 from suite.instances.errors import InputError
+from suite.instances.flows import as_flows
 from suite.instances.instance import Instance
 from suite.instances.solution import TOLERANCE, Solution
 from suite.instances.verifier import verify
 from suite.solvers.base import Report, Solver
+from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.clique_cg.closing import Closing
 from suite.solvers.clique_cg.proof import Proof
-from suite.solvers.clique_cg.stages import findings
+from suite.solvers.clique_cg.stages import outcomes
 from suite.solvers.interrupts import clean_interrupts
 
 _ROUNDING = 1e-8
-_MOST_FLOWS_TO_SHORTEN = 2500
-_SECONDS_PER_PAIR = 3e-9  # of links in a set, when verifying
+_MOST_LINKS_TO_SHORTEN = 2000
+_SECONDS_TO_VERIFY_A_LINK = 5e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,7 @@ class CliqueCg(Solver):
 
     def solve(self, report: Report) -> None:
         reported = 0.0
-        for solution in _improvements(self.instance, self.rng, TOLERANCE, math.inf):
+        for solution in _improvements(Channels(self.instance), self.rng, TOLERANCE, math.inf):
             if solution.objective > reported:
                 reported = solution.objective
                 report(solution)
@@ -62,45 +64,47 @@ def best_solution(
     if not (gap >= 0 and time_limit >= 0):
         raise InputError(f"The gap and the time limit must be at least 0, not {gap} and {time_limit}.")
     deadline, tell = perf_counter() + time_limit, on_progress or (lambda solution: None)
-    for solution in _improvements(instance, np.random.default_rng(seed), gap, deadline):
+    channels = Channels(instance)
+    for solution in _improvements(channels, np.random.default_rng(seed), gap, deadline):
         tell(solution)
-    if np.count_nonzero(solution.flows) <= _MOST_FLOWS_TO_SHORTEN and perf_counter() < deadline:
+    if np.count_nonzero(solution.flows.sum(axis=0)) <= _MOST_LINKS_TO_SHORTEN and perf_counter() < deadline:
         with suppress(TimeoutError):
-            short = Closing(instance, solution, deadline).solution()
+            short = Closing(channels, solution, deadline).solution()
             if short.objective >= solution.objective * (1 - _ROUNDING):
-                tell(solution := _priced(short, Proof(solution.upper_bound, solution.duals)))
+                tell(solution := _priced(short, solution.upper_bound, solution.duals))
     verify(instance, solution)
     return solution
 
 
 def _improvements(
-    instance: Instance, rng: np.random.Generator, gap: float, deadline: float
+    channels: Channels, rng: np.random.Generator, gap: float, deadline: float
 ) -> Iterator[PricedSolution]:
-    best = None
-    proof = told = Proof(math.inf, np.zeros(len(instance.links)))
-    now, longest_step, verifying = perf_counter(), 0.0, 0.0
+    """The best solution with the best bound, whenever either improves, up to the gap or the deadline."""
+    best, proof = None, Proof(math.inf, np.zeros(len(channels.network.links)))
+    step_began, longest_step, verifying = perf_counter(), 0.0, 0.0
     with suppress(TimeoutError):
-        for finding in findings(instance, rng, deadline):
-            longest_step = max(longest_step * 0.99, perf_counter() - now) if best else 0.0
-            if isinstance(finding, Proof) and finding < proof:
-                proof = finding
-            elif isinstance(finding, Solution) and (best is None or finding.objective > best.objective):
-                best = finding
-                verifying = _SECONDS_PER_PAIR * sum(len(links) ** 2 for links in best.sets)
+        for outcome in outcomes(channels, rng, deadline):
+            if best:  # The first steps may include compiling, and say nothing about the later ones.
+                longest_step = max(longest_step * 0.99, perf_counter() - step_began)
+            improved = False
+            if isinstance(outcome, Proof) and outcome < proof:
+                proof, improved = outcome, True
+            elif isinstance(outcome, Solution) and (best is None or outcome.objective > best.objective):
+                best, improved = replace(outcome, flows=as_flows(outcome.flows)), True
+                verifying = _SECONDS_TO_VERIFY_A_LINK * sum(map(len, best.sets))
             if best is None:
                 continue
-            if finding is best or finding is proof is not told:
-                yield _priced(best, told := proof)
-            now = perf_counter()
+            if improved:
+                yield _priced(best, proof.bound, proof.duals[channels.original])
+            step_began = perf_counter()
             closed = proof.bound <= best.objective * (1 + max(gap, TOLERANCE / 10) - _ROUNDING)
-            if closed or now + min(longest_step, 1.0) / 2 + verifying >= deadline:
+            if closed or step_began + min(longest_step, 1.0) / 2 + verifying >= deadline:
                 return
 
 
-def _priced(solution: Solution, proof: Proof) -> PricedSolution:
-    bound = proof.bound
+def _priced(solution: Solution, bound: float, duals: Floats) -> PricedSolution:
     if solution.objective * (1 - _ROUNDING) < bound < solution.objective:
         bound = solution.objective
     return PricedSolution(
-        solution.objective, solution.sets, solution.shares, solution.flows, bound, duals=proof.duals
+        solution.objective, solution.sets, solution.shares, solution.flows, bound, duals=duals
     )

@@ -1,22 +1,22 @@
 """The order in which clique-cg works. Only a deadline makes it depend on the clock."""
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, islice
 from math import inf
 from time import perf_counter
 
 import numpy as np
 
-from suite.instances.instance import Instance
 from suite.instances.solution import Solution
+from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.clique_cg.closing import Closing
 from suite.solvers.clique_cg.proof import Proof, prove
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.timetable import Timetable
 from suite.solvers.search.diagram_search import EFFORT_PER_SECOND
 
-Finding = Solution | Proof | None
-"""None marks a moment at which to look at the clock."""
+Outcome = Solution | Proof | None
+"""What a step gave. None marks a moment at which to look at the clock."""
 
 _STAGES = ((0.15, 60), (0.03, 150), (0.005, 300), (0.02, 900))
 """The relaxation runs to each gap or count of rounds in turn, and its routing is then scheduled.
@@ -24,18 +24,18 @@ _STAGES = ((0.15, 60), (0.03, 150), (0.005, 300), (0.02, 900))
 The last, looser stage is for wide bottlenecks, which are still far off after the third.
 """
 _ROUNDS_PER_STAGE, _ROUNDS_PER_SOLUTION = 32, 10
-# The master takes over from this round on, if it is small or little is left to do.
-_CLOSING_ROUND, _SMALL_MASTER, _LITTLE_LEFT = 300, 2500, 3e-4
 _EFFORT_PER_ROUND = 300_000
 _FIRST_EFFORT, _MOST_EFFORT = 60_000_000, 1_000_000_000
+_FIRST_REVIEW = 100
+"""After this round, and at each doubling of it, the master may take a turn."""
+_SMALL_MASTER, _LARGEST_MASTER, _LITTLE_LEFT, _STALLED = 2500, 4000, 3e-4, 0.85
 
 
-def findings(instance: Instance, rng: np.random.Generator, deadline: float) -> Iterator[Finding]:
+def outcomes(channels: Channels, rng: np.random.Generator, deadline: float) -> Iterator[Outcome]:
     """Solutions and proofs, not all of them improvements. Raises TimeoutError at the deadline, or goes on."""
-    relaxation = Relaxation(instance, rng)
+    relaxation = Relaxation(channels, rng)
     yield relaxation.proof
-    yield Timetable(instance, relaxation, rng).solution()
-
+    yield Timetable(channels, relaxation, rng).solution()
     timetable = None
     for gap, most_rounds in _STAGES:
         if timetable and relaxation.gap <= gap:
@@ -43,42 +43,101 @@ def findings(instance: Instance, rng: np.random.Generator, deadline: float) -> I
         while relaxation.gap > gap and relaxation.rounds < most_rounds:
             relaxation.improve()
             yield relaxation.proof
-        timetable = timetable or Timetable(instance, relaxation, rng)
+        timetable = timetable or Timetable(channels, relaxation, rng)
         timetable.follow(relaxation)
         for done in range(1, _ROUNDS_PER_STAGE + 1):
             timetable.improve(all_priced=False)
             yield None if done % 4 else timetable.solution()
     assert timetable
-    yield from _converging(instance, relaxation, timetable, deadline)
+    yield from _Convergence(channels, relaxation, timetable, rng, deadline).run()
 
 
-def _converging(
-    instance: Instance, relaxation: Relaxation, timetable: Timetable, deadline: float
-) -> Iterator[Finding]:
+class _Convergence:
     """The timetable on all links, with the relaxation beside it for as long as that has the better bound."""
-    proof, solution = relaxation.proof, timetable.solution()
-    proof_due, closing_due, allowance = float(_ROUNDS_PER_SOLUTION), _CLOSING_ROUND, _FIRST_EFFORT
-    small, relax_every = len(instance.links) * len(instance.demands) <= _SMALL_MASTER, 2
-    former_bound, former_objective = proof.bound, solution.objective
-    for done in count(1):
-        timetable.improve(all_priced=True)
-        yield None
-        if done % relax_every == 0 and relaxation.proof <= proof:
-            relaxation.improve()
-            yield (proof := relaxation.proof)
-        effort = int(min(allowance, _MOST_EFFORT, EFFORT_PER_SECOND * (deadline - perf_counter())))
-        if done >= proof_due and timetable.promise() < proof.bound:
-            found, swept = prove(instance, timetable.routing.routes, timetable.prices(), effort)
-            timetable.search_in(swept.diagram)
-            proof_due = done + max(10 + swept.effort / _EFFORT_PER_ROUND, 0 if swept.diagram else done / 2)
-            allowance = max(allowance, 2 * swept.effort) if found.bound < inf else 6 * effort
-            yield (proof := min(proof, found))
-        if done % _ROUNDS_PER_SOLUTION == 0:
-            yield (solution := timetable.solution())
-            # The side that has narrowed the gap more lately gets more of the time.
-            relax_every = 2 if former_bound - proof.bound >= solution.objective - former_objective else 10
-            former_bound += (proof.bound - former_bound) / 4
-            former_objective += (solution.objective - former_objective) / 4
-            if done >= closing_due and (small or proof.bound < solution.objective * (1 + _LITTLE_LEFT)):
-                closing_due *= 2
-                yield from Closing(instance, solution, deadline).findings(proof, effort)
+
+    def __init__(
+        self,
+        channels: Channels,
+        relaxation: Relaxation,
+        timetable: Timetable,
+        rng: np.random.Generator,
+        deadline: float,
+    ) -> None:
+        self._channels, self._relaxation, self._timetable = channels, relaxation, timetable
+        self._rng, self._deadline = rng, deadline
+        self._proof, self._best = relaxation.proof, timetable.solution()
+        self._proof_due, self._allowance = float(_ROUNDS_PER_SOLUTION), _FIRST_EFFORT
+        self._review_due, self._gap_at_review = _FIRST_REVIEW, self._gap
+        self._closing: Iterator[Solution | Proof] | None = None
+
+    def run(self) -> Iterator[Outcome]:
+        relaxation, timetable, relax_every = self._relaxation, self._timetable, 2
+        former_bound, former_objective = self._proof.bound, self._best.objective
+        for done in count(1):
+            timetable.improve(all_priced=True)
+            yield None
+            if done % relax_every == 0 and relaxation.proof <= self._proof:
+                relaxation.improve()
+                yield self._noted(relaxation.proof)
+            if done >= self._proof_due and timetable.promise() < self._proof.bound:
+                yield self._attempted_proof(done)
+            if done % _ROUNDS_PER_SOLUTION == 0:
+                yield self._noted(timetable.solution())
+                # The side that has narrowed the gap more lately gets more of the time.
+                bound_gain = former_bound - self._proof.bound
+                objective_gain = self._best.objective - former_objective
+                relax_every = 2 if bound_gain >= objective_gain else 10
+                former_bound, former_objective = (
+                    former_bound - bound_gain / 4,
+                    former_objective + objective_gain / 4,
+                )
+            if done >= self._review_due:
+                yield from self._turn_of_the_master(done)
+                self._review_due, self._gap_at_review = 2 * done, self._gap
+
+    @property
+    def _gap(self) -> float:
+        return self._proof.bound / self._best.objective - 1
+
+    def _noted(self, outcome: Solution | Proof) -> Solution | Proof:
+        if isinstance(outcome, Proof):
+            self._proof = min(self._proof, outcome)
+        elif outcome.objective > self._best.objective:
+            self._best = outcome
+        return outcome
+
+    def _attempted_proof(self, done: int) -> Outcome:
+        """Proofs get about as much time as the rounds between them. One that gives up gets more next time."""
+        timetable, seconds = self._timetable, self._deadline - perf_counter()
+        effort = int(min(self._allowance, _MOST_EFFORT, EFFORT_PER_SECOND * seconds))
+        prices, sets = timetable.prices(), timetable.sets_in_use()
+        attempt = prove(self._channels, timetable.routing.routes, prices, sets, self._gap / 4, effort)
+        timetable.search_in(attempt.diagram)
+        timetable.offer(attempt.heavy_sets)
+        pause = 10 + attempt.effort / _EFFORT_PER_ROUND
+        if attempt.proof.bound < inf:
+            self._proof_due, self._allowance = done + pause, max(self._allowance, 2 * attempt.effort)
+        else:
+            self._proof_due, self._allowance = done + max(pause, done / 2), 6 * effort
+        return self._noted(attempt.proof)
+
+    def _turn_of_the_master(self, done: int) -> Iterator[Outcome]:
+        """Exact column generation finishes what is small or nearly done, and overcomes a stall."""
+        instance = self._channels.instance
+        small = len(instance.links) * len(instance.commodities.roots) <= _SMALL_MASTER
+        stalled = self._gap > _STALLED * self._gap_at_review
+        if not (small or self._gap < _LITTLE_LEFT or stalled) or not master_can_take(self._best):
+            return
+        self._closing = self._closing or Closing(self._channels, self._best, self._deadline).steps(
+            self._proof, self._rng
+        )
+        steps = 0
+        for steps, outcome in enumerate(islice(self._closing, done), start=1):  # noqa: B007
+            yield self._noted(outcome)
+        if steps < done:  # It has ended, short of the gap that is asked for. The next one starts afresh.
+            self._closing = None
+
+
+def master_can_take(solution: Solution) -> bool:
+    """Whether the LP over this solution's links and sets is small enough to be solved within seconds."""
+    return np.count_nonzero(solution.flows.sum(axis=0)) <= _LARGEST_MASTER

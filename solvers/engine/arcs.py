@@ -9,7 +9,8 @@ from numba import njit
 from suite.instances.arrays import Bools, Floats, Ints, Offsets
 
 ABSENT, IMPLIED = -1, -2
-"""A row or column that has yet to be added, and the row of a demand's target, which the others imply."""
+"""A row or column that has yet to be added, and the row of a commodity's end that the others imply."""
+_PENDING = -3
 TIME_ROW = 0
 
 Entries = tuple[Ints, Ints, Floats]
@@ -28,20 +29,17 @@ def link_prices(duals: Floats, link_rows: Offsets, airtime: Floats, usable: Bool
 
 @njit(cache=True)
 def lacking(
-    starts: Offsets, paths: Ints, prices: Floats, limits: Floats, flow_columns: Offsets
-) -> tuple[Floats, Offsets, Ints]:
-    """Each path's price, and the demands and links that lack a column on the paths under their limit."""
-    distances = np.zeros(len(limits))
-    demands, links, count = np.empty(len(paths), np.int64), np.empty_like(paths), 0
-    for demand in range(len(limits)):
-        path = paths[starts[demand] : starts[demand + 1]]
-        for link in path:
-            distances[demand] += prices[link]
-        for link in path:
-            if distances[demand] < limits[demand] and flow_columns[demand, link] == ABSENT:
-                demands[count], links[count] = demand, link
+    starts: Offsets, paths: Ints, wanted: Bools, of_demand: Ints, flow_columns: Ints
+) -> tuple[Offsets, Ints]:
+    """The commodities and links that lack a column, among the wanted entries of the demands' paths."""
+    commodities, links, count = np.empty(len(paths), np.int64), np.empty_like(paths), 0
+    for demand, commodity in enumerate(of_demand):
+        for k in range(starts[demand], starts[demand + 1]):
+            if wanted[k] and flow_columns[commodity, paths[k]] == ABSENT:
+                flow_columns[commodity, paths[k]] = _PENDING
+                commodities[count], links[count] = commodity, paths[k]
                 count += 1
-    return distances, demands[:count], links[:count]
+    return commodities[:count], links[:count]
 
 
 @njit(cache=True)
@@ -83,18 +81,19 @@ def link_entries(
 
 @njit(cache=True)
 def flow_entries(
-    demands: Offsets,
+    commodities: Offsets,
     links: Ints,
     ends: Ints,
+    signs: Floats,
     airtime: Floats,
     link_rows: Offsets,
     node_rows: Offsets,
     first_row: int,
 ) -> tuple[int, Entries]:
-    """Gives rows to the nodes that lack one, and says how many. Then a column for each demand and link."""
+    """Gives rows to the nodes that lack one, and says how many. Then a column for each commodity and link."""
     places = np.empty(2 * len(links), np.int64)
     for k in range(len(places)):
-        places[k] = demands[k // 2] * node_rows.shape[1] + ends[links[k // 2], k % 2]
+        places[k] = commodities[k // 2] * node_rows.shape[1] + ends[links[k // 2], k % 2]
     fresh = _number(places, node_rows.reshape(-1), first_row)
     rows, values = np.empty(3 * len(links), np.int32), np.empty(3 * len(links))
     starts, count = np.empty(len(links), np.int32), 0
@@ -102,19 +101,22 @@ def flow_entries(
         starts[k], rows[count], values[count] = count, link_rows[link], airtime[link]
         count += 1
         for end in range(2):
-            rows[count], values[count] = node_rows[demands[k], ends[link, end]], 1 - 2 * end
+            rows[count], values[count] = (
+                node_rows[commodities[k], ends[link, end]],
+                (1 - 2 * end) * signs[commodities[k]],
+            )
             count += rows[count] != IMPLIED
     return fresh, (starts, rows[:count], values[:count])
 
 
 @njit(cache=True)
-def flows_of(values: Floats, flow_columns: Offsets) -> tuple[Floats, Floats]:
-    """The flows, with a row per demand, and their sum."""
+def flows_of(values: Floats, flow_columns: Ints) -> tuple[Floats, Floats]:
+    """The flows, with a row per commodity, and their sum."""
     flows, total = np.zeros(flow_columns.shape), np.zeros(flow_columns.shape[1])
-    for demand in range(len(flows)):
-        for link, column in enumerate(flow_columns[demand]):
+    for commodity in range(len(flows)):
+        for link, column in enumerate(flow_columns[commodity]):
             if column >= 0:
-                flows[demand, link] = values[column]
+                flows[commodity, link] = values[column]
                 total[link] += values[column]
     return flows, total
 

@@ -34,19 +34,25 @@ class Engine:
         if isinstance(proposal, Proposal):
             self._tighten(proposal)
         state = self.state
-        if not self._master.add(links):
+        added = self._master.add(links)
+        if added is None:
             self.state = replace(state, iteration=state.iteration + 1, repeats=state.repeats + 1)
-        elif state.weights[links].sum() > state.objective:
+        elif state.weights[added].sum() > state.objective:
             self.state = self._solved(state.iteration + 1)
         else:  # the duals prove that the optimum stands
-            sets, shares = (*state.sets, links), frozen(np.append(state.shares, 0.0))
+            sets, shares = (*state.sets, added), frozen(np.append(state.shares, 0.0))
             self.state = replace(state, iteration=state.iteration + 1, repeats=0, sets=sets, shares=shares)
         return self.state
 
     def solution(self) -> Solution:
         """The present schedule and flows, with the best bound that proposals have given."""
         state = self.state
-        return Solution(state.objective, *scheduled(state.sets, state.shares), state.flows, self.upper_bound)
+        return Solution(
+            state.objective,
+            *scheduled(self.instance, state.sets, state.shares),
+            state.flows,
+            self.upper_bound,
+        )
 
     def _solved(self, iteration: int) -> State:
         optimum = self._master.solve()
@@ -55,7 +61,7 @@ class Engine:
             objective=optimum.objective,
             duals=frozen(optimum.duals),
             weights=frozen(optimum.duals * self.instance.capacities),
-            flows=frozen(optimum.flows),
+            flows=frozen(optimum.flows) if isinstance(optimum.flows, np.ndarray) else optimum.flows,
             sets=self._master.sets,
             shares=frozen(optimum.shares),
             repeats=0,
@@ -73,7 +79,7 @@ class Engine:
 def initial_sets(instance: Instance) -> list[Ints]:
     """First-fit sets that cover each demand's path of least airtime, each filled up by link index."""
     waiting = np.zeros(len(instance.links))
-    waiting[np.concatenate(Routes(instance).shortest(1 / instance.capacities)[1])] = 1
+    waiting[Routes(instance).packed_shortest(1 / instance.capacities)[2]] = 1
     sets = []
     while waiting.any():
         sets.append(np.array(instance.conflicts.greedy(waiting), np.int32))

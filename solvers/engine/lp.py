@@ -31,7 +31,7 @@ class GrowingLP:
         )
 
     def add_rows(
-        self, lower: float, upper: float, starts: ArrayLike, columns: ArrayLike, values: ArrayLike
+        self, lower: float, upper: float | Floats, starts: ArrayLike, columns: ArrayLike, values: ArrayLike
     ) -> range:
         """Adds a row for each start, and returns their indices."""
         count = np.size(starts)

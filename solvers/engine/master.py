@@ -1,7 +1,7 @@
 """The master LP: the best flows and shares over the known sets.
 
-It is the arc-flow LP, but HiGHS holds only the part that has proved useful. A demand gets variables for
-the links of a path once that path is shorter than the demand's dual, and a link or node gets its row with
+It is the arc-flow LP, but HiGHS holds only the part that has proved useful. A commodity gets variables for
+the links of a path once that path is shorter than its demand's dual, and a link or node gets its row with
 its first variable. When no path is shorter, the optimum is that of the whole LP.
 """
 
@@ -10,13 +10,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from suite.instances.arrays import Floats, Ints, Offsets, frozen
+from suite.instances.arrays import Bools, Floats, Ints, Offsets, frozen
+from suite.instances.flows import Flows, as_flows, flow_matrix
 from suite.instances.instance import Instance
 from suite.instances.ragged import Ragged
 from suite.solvers.engine import arcs
 from suite.solvers.engine.arcs import ABSENT, IMPLIED
 from suite.solvers.engine.lp import TOLERANCE, GrowingLP
+from suite.solvers.paths.decomposition import split_by_demand
 from suite.solvers.routes import Routes
 
 _ROUNDING = 1e-12
@@ -28,14 +31,18 @@ class Optimum:
 
     objective: float
     duals: Floats
-    flows: Floats
+    flows: Flows
     shares: Floats
 
 
-def scheduled(sets: Sequence[Ints], shares: Floats) -> tuple[list[Ints], Floats]:
-    """The sets that have a share, and their shares."""
-    (used,) = shares.nonzero()
-    return [sets[k] for k in used.tolist()], shares[used]
+def scheduled(instance: Instance, sets: Sequence[Ints], shares: Floats) -> tuple[list[Ints], Floats]:
+    """The sets that have a share, and their shares. A schedule does not list wired links."""
+    used = shares.nonzero()[0].tolist()
+    if not instance.wired.any():
+        return [sets[k] for k in used], shares[used]
+    on_air = {k: sets[k][~instance.wired[sets[k]]] for k in used}
+    used = [k for k in used if len(on_air[k])]
+    return [on_air[k] for k in used], shares[used]
 
 
 class Master:
@@ -44,57 +51,83 @@ class Master:
     def __init__(self, instance: Instance) -> None:
         self.routes = Routes(instance)
         self._instance, self._lp = instance, GrowingLP()
-        links, demands = len(instance.links), np.arange(len(instance.demands))
-        # Flows are in units of what sending one link at a time would give, and link rows in airtime.
-        # That keeps the numbers near 1, whatever the capacities.
-        self._unit = 1 / self.routes.packed_shortest(1 / instance.capacities)[0].sum()
-        self._airtime = self._unit / instance.capacities
+        links, commodities = len(instance.links), instance.commodities
+        # The objective is in units of what sending one link at a time would give, flows in units of what the
+        # mean demand then gets, and link rows in airtime. That keeps the numbers near 1.
+        self._unit = 1 / self.routes.total_distance(1 / instance.capacities)
+        self._mean_weight = float(instance.demand_weights.mean())
+        self._airtime = self._unit * self._mean_weight / instance.capacities
         self._rounding = _ROUNDING * self._airtime
+        self._needs_split = commodities.shared or bool((instance.demand_weights != 1).any())
+        self._wired = np.flatnonzero(instance.wired).astype(np.int32)
         self._usable = np.zeros(links, bool)
         self._known: dict[bytes, Ints] = {}
         self._sets, self._set_columns = Ragged.of([]), np.empty(0, np.int64)
         self._link_rows = np.full(links, ABSENT)
-        self._flow_columns = np.full((len(demands), links), ABSENT)
-        self._node_rows = np.full((len(demands), len(instance.nodes)), ABSENT)
-
+        self._flow_columns = np.full((len(commodities.roots), links), ABSENT, np.int32)
+        self._node_rows = np.full((len(commodities.roots), len(instance.nodes)), ABSENT)
         self._lp.add_rows(-np.inf, 1, [0], [], [])
-        self._source_rows = np.array(self._lp.add_rows(0, 0, 0 * demands, [], []))
-        self._node_rows[demands, instance.demands[:, 0]] = self._source_rows
-        self._node_rows[demands, instance.demands[:, 1]] = IMPLIED
-        self._lp.add_columns(-1, [0], self._source_rows, -np.ones(len(demands)))
+        self._add_demands()
 
     @property
     def sets(self) -> tuple[Ints, ...]:
         """The known sets, oldest first, as the shares are."""
         return tuple(self._known.values())
 
-    def add(self, links: Ints) -> bool:
-        """Makes a set known, and says whether it is new."""
-        known = len(self._known)
-        self._known.setdefault(links.tobytes(), frozen(links))
-        return len(self._known) > known
+    def add(self, links: Ints) -> Ints | None:
+        """Makes a sorted set known. If it is new, gives it with the wired links, which are always on."""
+        links = np.union1d(links, self._wired) if len(self._wired) else links
+        if links.tobytes() in self._known:
+            return None
+        self._known[links.tobytes()] = frozen(links)
+        return links
 
-    def expect(self, flows: Floats) -> None:
+    def expect(self, flows: Flows | csr_array) -> None:
         """Saves the search for paths that these flows, with a row per demand, already take."""
         self._add_sets()
-        demands, links = np.nonzero((flows > 0) & self._usable & (self._flow_columns == ABSENT))
-        self._add_flows(demands.copy(), links.astype(np.int32))
+        matrix = flow_matrix(flows)
+        usable = self._usable[matrix.indices] & (matrix.data > 0)
+        self._add_paths(Ragged(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)), usable)
 
     def solve(self, deadline: float = math.inf) -> Optimum:
         """The optimum; raises TimeoutError when `perf_counter` passes the deadline."""
         self._add_sets()
+        if self._needs_split and not (self._link_rows >= 0).any():
+            # The first duals single out one demand at a time, which would take a solve for each.
+            self.expect(self._quickest_paths(self._instance.demand_weights))
         while True:
             self._lp.solve(deadline)
             duals = self._lp.duals()
             prices = arcs.link_prices(duals, self._link_rows, self._airtime, self._usable)
-            worth = np.maximum(duals[self._source_rows], 0)
-            _, starts, paths = self.routes.packed_shortest(prices + self._rounding)
-            distances, demands, links = arcs.lacking(
-                starts, paths, prices, worth - TOLERANCE, self._flow_columns
-            )
-            if not len(links):
-                return self._optimum(self.routes.lowered(prices, np.minimum(distances, worth)))
-            self._add_flows(demands, links)
+            worth = np.maximum(duals[self._demand_rows], 0)
+            paths = Ragged(*self.routes.packed_shortest(prices + self._rounding)[1:])
+            distances = paths.sums(prices)
+            if not self._add_paths(paths, np.repeat(distances < worth - TOLERANCE, np.diff(paths.starts))):
+                lowered = self.routes.lowered(prices, np.minimum(distances, worth))
+                return self._optimum(lowered / self._mean_weight)
+
+    def _add_demands(self) -> None:
+        """Adds the objective's column, and a row for the end at which each demand's flow is counted.
+
+        That is its source, unless it shares that with others. The row of its other end follows from the rest.
+        The nodes of one end share a row, so that any of them will do.
+        """
+        instance, terminals = self._instance, self._instance.terminals
+        commodities, of_demand = instance.commodities, instance.commodities.of_demand
+        fans_out = ~commodities.inward & (np.diff(commodities.demands.starts) > 1)
+        self._signs = np.where(fans_out, -1.0, 1.0)
+        counted, implied = np.where(fans_out[of_demand], instance.demand_ends.T[::-1], instance.demand_ends.T)
+
+        keys = of_demand.astype(np.int64) * len(terminals.starts) + counted
+        _, one_of_row, row_of_demand = np.unique(keys, return_index=True, return_inverse=True)
+        rows = np.array(self._lp.add_rows(0, 0, 0 * one_of_row, [], []))
+        self._demand_rows = rows[row_of_demand]
+        nodes = terminals.taken(counted[one_of_row])
+        self._node_rows[of_demand[one_of_row][nodes.owners()], nodes.members] = rows[nodes.owners()]
+        nodes = terminals.taken(implied[commodities.demands.members[commodities.demands.starts[:-1]]])
+        self._node_rows[nodes.owners(), nodes.members] = IMPLIED
+        sent = np.bincount(row_of_demand, instance.demand_weights / self._mean_weight)
+        self._lp.add_columns(-1, [0], rows, -sent)
 
     def _add_sets(self) -> None:
         fresh = Ragged.of(self.sets[len(self._set_columns) :])
@@ -104,24 +137,52 @@ class Master:
         # Slower links add less than the tolerance.
         self._usable[fresh.members] = self._airtime[fresh.members] < 1 / TOLERANCE
 
-    def _add_flows(self, demands: Offsets, links: Ints) -> None:
-        lp, link_rows = self._lp, self._link_rows
+    def _add_paths(self, paths: Ragged, wanted: Bools) -> bool:
+        """Gives variables to the wanted entries of the demands' paths. Says whether any lacked one."""
+        of_demand = self._instance.commodities.of_demand
+        commodities, links = arcs.lacking(*paths, wanted, of_demand, self._flow_columns)
+        if len(links):
+            self._add_flows(commodities, links)
+        return len(links) > 0
+
+    def _add_flows(self, commodities: Offsets, links: Ints) -> None:
+        lp, link_rows, ends = self._lp, self._link_rows, self._instance.links
         lp.add_rows(-np.inf, 0, *arcs.link_entries(links, link_rows, lp.rows, *self._sets, self._set_columns))
         nodes, entries = arcs.flow_entries(
-            demands, links, self._instance.links, self._airtime, link_rows, self._node_rows, lp.rows
+            commodities, links, ends, self._signs, self._airtime, link_rows, self._node_rows, lp.rows
         )
         lp.add_rows(0, 0, np.zeros(nodes, np.int32), [], [])
-        self._flow_columns[demands, links] = lp.add_columns(0, *entries)
+        self._flow_columns[commodities, links] = lp.add_columns(0, *entries)
+
+    def _quickest_paths(self, amounts: Floats) -> csr_array:
+        """Each demand's amount on its path of least airtime over the links of the known sets."""
+        _, starts, links = self.routes.packed_shortest(np.where(self._usable, self._airtime, np.inf))
+        shape = len(amounts), len(self._airtime)
+        return csr_array((np.repeat(amounts, np.diff(starts)), links, starts), shape=shape)
 
     def _optimum(self, duals: Floats) -> Optimum:
         values = self._lp.values()
         values[values < _ROUNDING] = 0
         (flows, traffic), shares = arcs.flows_of(values, self._flow_columns), values[self._set_columns]
+        negligible = 100 * self._rounding
+        if self._needs_split:
+            flows = self._by_demand(flows, values[0] / self._mean_weight)
+            traffic, negligible = flows.sum(axis=0), np.zeros(len(traffic))
 
         # HiGHS may leave a link short of airtime by its tolerance, which on a fast link is much flow.
         short = traffic * self._airtime - self._sets.spread(shares, len(traffic))
-        for link in (short > 100 * self._rounding).nonzero()[0]:
-            shares[next(k for k, links in enumerate(self.sets) if link in links)] += short[link]
+        if (lacking := (short > negligible).nonzero()[0]).size:
+            first_set = np.zeros(len(short), np.int64)
+            first_set[self._sets.members[::-1]] = self._sets.owners()[::-1]
+            np.add.at(shares, first_set[lacking], short[lacking])
         total = max(shares.sum(), 1.0)
         rate = self._unit / total
-        return Optimum(float(values[0] * rate), duals, flows * rate, shares / total)
+        held = as_flows(flows * (rate * self._mean_weight))
+        return Optimum(float(values[0] * rate), duals, held, shares / total)
+
+    def _by_demand(self, by_commodity: Floats, objective: float) -> csr_array:
+        flows, missing = split_by_demand(self._instance, flow_matrix(by_commodity), objective)
+        if (missing > 10 * _ROUNDING * objective * self._instance.demand_weights).any():
+            # A very light demand was lost in the tolerance. Sending it afterwards costs next to nothing.
+            return flows + self._quickest_paths(missing)
+        return flows

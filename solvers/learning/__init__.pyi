@@ -1,4 +1,3 @@
-from .detours import Detours as Detours
 from .environment import ENVIRONMENT_ID as ENVIRONMENT_ID
 from .environment import PricingEnv as PricingEnv
 from .environment import ScoreActions as ScoreActions

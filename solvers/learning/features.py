@@ -7,8 +7,7 @@ from suite.instances.arrays import Floats
 from suite.instances.instance import Instance
 from suite.instances.ragged import Ragged
 from suite.solvers.base import State
-from suite.solvers.engine.master import scheduled
-from suite.solvers.learning.detours import Detours
+from suite.solvers.routes import Routes
 from suite.solvers.toolkit.trends import Trends
 
 Matrix = NDArray[np.float32]
@@ -25,16 +24,20 @@ class LinkFeatures(Trends):
 
     def __init__(self, instance: Instance) -> None:
         super().__init__(instance)
-        self.instance, self.detours = instance, Detours(instance)
+        self.instance, self.detours = instance, Routes(instance).detours
         self.airtime = np.median(instance.capacities) / instance.capacities
         """What a Mbit/s takes on each link, against the median link."""
-        degrees = np.diff(instance.conflicts.indptr) + 1
+        self._mean_weight = float(instance.demand_weights.mean())
+        degrees = instance.conflicts.degrees() + 1
         extra, distances = self.detours(self.airtime)
+        sources, targets = (
+            instance.terminals.taken(np.unique(ends)).members for ends in instance.demand_ends.T
+        )
         self._fixed = [
             self.airtime / (1 + self.airtime),
             degrees / (degrees + degrees.mean()),
-            np.isin(instance.links[:, 0], instance.demands[:, 0]),
-            np.isin(instance.links[:, 1], instance.demands[:, 1]),
+            np.isin(instance.links[:, 0], sources),
+            np.isin(instance.links[:, 1], targets),
             np.exp(-2 * extra.min(axis=0)),
             np.exp(-2 * (extra / distances[:, None]).min(axis=0)),
         ]
@@ -44,6 +47,10 @@ class LinkFeatures(Trends):
         prices = self.smoothed * self.airtime
         extra, distances = self.detours(prices + 0.02 * prices.max() * self.airtime)
         return np.exp(-10 * (extra / distances[:, None]).min(axis=0))
+
+    def traffic(self) -> Floats:
+        """The flow on each link, in units of what the mean demand gets."""
+        return self.state.flows.sum(axis=0) / (self.state.objective * self._mean_weight)
 
     def load(self) -> Floats:
         """That column of the matrix alone."""
@@ -67,5 +74,5 @@ class LinkFeatures(Trends):
 
 def supply(state: State) -> Floats:
     """The share of time that the schedule gives each link."""
-    sets, shares = scheduled(state.sets, state.shares)
-    return Ragged.of(sets).spread(shares, len(state.weights))
+    (used,) = state.shares.nonzero()
+    return Ragged.of([state.sets[k] for k in used]).spread(state.shares[used], len(state.weights))

@@ -132,7 +132,11 @@ def reported(solution: object) -> Solution:
 
 
 def _network_checksum(instance: Instance) -> tuple[int, ...]:
-    return _checksum(instance), zlib.crc32(instance.conflicts.indptr), zlib.crc32(instance.conflicts.indices)
+    return (
+        _checksum(instance),
+        zlib.crc32(instance.conflicts.indptr.data),
+        zlib.crc32(instance.conflicts.indices.data),
+    )
 
 
 def _checksum(*inputs: object) -> int:

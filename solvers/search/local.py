@@ -5,16 +5,21 @@ from numba import njit
 
 from suite.instances.arrays import Floats, Ints, Offsets
 from suite.instances.rules.conflicts import ConflictGraph
+from suite.solvers.search.ledger import Ledger, book, evictions, ledger_for, radio_victims
 
 _INSIDE = 1 << 30
+_MOST_DENSE_LINKS = 3000
+"""Of a network too dense to list its conflicts, only so many of the heaviest links are searched."""
 
 
 def heavy_set(conflicts: ConflictGraph, weights: Floats, rng: np.random.Generator, kicks: int = 500) -> Ints:
     """A heavy set among the links of positive weight, not filled up."""
     support = np.flatnonzero(weights > 0).astype(np.int32)
+    if not conflicts.listed:
+        support = np.sort(support[np.argsort(-weights[support], kind="stable")[:_MOST_DENSE_LINKS]])
     graph = conflicts.subgraph(support)
-    start = np.array(graph.greedy(weights[support]), np.int32)
-    return support[improved(graph.indptr, graph.indices, weights[support], start, rng.random(kicks))]
+    start, ledger = np.array(graph.greedy(weights[support]), np.int32), ledger_for(graph.budgets)
+    return support[improved(graph.indptr, graph.indices, ledger, weights[support], start, rng.random(kicks))]
 
 
 def heavy_maximal_set(
@@ -25,7 +30,9 @@ def heavy_maximal_set(
 
 
 @njit(cache=True)
-def improved(indptr: Offsets, indices: Ints, weights: Floats, start: Ints, kicks: Floats) -> Ints:
+def improved(
+    indptr: Offsets, indices: Ints, ledger: Ledger | None, weights: Floats, start: Ints, kicks: Floats
+) -> Ints:
     """A set at least as heavy as `start`, sorted.
 
     First, links that outweigh those which keep them out are put in. Then each kick, a number in [0, 1),
@@ -37,28 +44,43 @@ def improved(indptr: Offsets, indices: Ints, weights: Floats, start: Ints, kicks
     flips = np.empty(2 * size + 64, np.int32)
     noise = 1e-13 * np.abs(weights).sum()
     for link in start:
-        _flip(indptr, indices, weights, holds, gains, link)
+        _flip(indptr, indices, ledger, weights, holds, gains, link)
     for link in range(size):
-        if not holds[link] and gains[link] > noise:
-            _insert(indptr, indices, weights, holds, gains, link, noise, flips)
+        promising = not holds[link] and gains[link] > noise
+        if promising and _net_gain(indptr, indices, ledger, weights, gains, link, noise) > noise:
+            _insert(indptr, indices, ledger, weights, holds, gains, link, noise, flips)
     for kick in kicks[: len(kicks) if size else 0]:
         link = int(kick * size)
         if not holds[link] and weights[link] > 0:
             rivals = indices[indptr[link] : indptr[link + 1]]
             for other in rivals:
                 holds[other] += 1
-            gain, count = _insert(indptr, indices, weights, holds, gains, link, noise, flips)
+            gain, count = _insert(indptr, indices, ledger, weights, holds, gains, link, noise, flips)
             for other in rivals:
                 holds[other] -= 1
-            for flipped in flips[: count if gain < -noise else 0]:
-                _flip(indptr, indices, weights, holds, gains, flipped)
-    return np.flatnonzero(holds).astype(np.int32)
+            for k in range(count if gain < -noise else 0):
+                # The books have to be undone in reverse, so that they always describe a valid set.
+                _flip(
+                    indptr,
+                    indices,
+                    ledger,
+                    weights,
+                    holds,
+                    gains,
+                    flips[k if ledger is None else count - 1 - k],
+                )
+    found = np.flatnonzero(holds).astype(np.int32)
+    if ledger is not None:
+        for link in found:
+            book(ledger, link, False)
+    return found
 
 
 @njit(cache=True)
 def _insert(
     indptr: Offsets,
     indices: Ints,
+    ledger: Ledger | None,
     weights: Floats,
     holds: Ints,
     gains: Floats,
@@ -70,12 +92,21 @@ def _insert(
     total, count, mended = 0.0, 0, 0
     while link >= 0 and count + indptr[link + 1] - indptr[link] < len(flips):
         total += gains[link]
+        if ledger is not None:
+            lost, victims = evictions(ledger, indices[indptr[link] : indptr[link + 1]], weights, link, np.inf)
+            if count + victims + indptr[link + 1] - indptr[link] >= len(flips):
+                return total - gains[link], count
+            total -= lost
+            for victim in ledger.victims[:victims]:
+                _flip(indptr, indices, ledger, weights, holds, gains, victim)
+                flips[count] = victim
+                count += 1
         for other in indices[indptr[link] : indptr[link + 1]]:
             if holds[other] >= _INSIDE:
-                _flip(indptr, indices, weights, holds, gains, other)
+                _flip(indptr, indices, ledger, weights, holds, gains, other)
                 flips[count] = other
                 count += 1
-        _flip(indptr, indices, weights, holds, gains, link)
+        _flip(indptr, indices, ledger, weights, holds, gains, link)
         flips[count] = link
         count += 1
 
@@ -85,15 +116,59 @@ def _insert(
             if holds[evicted] < _INSIDE:
                 for other in indices[indptr[evicted] : indptr[evicted + 1]]:
                     if gains[other] > best and not holds[other]:
-                        link, best = other, gains[other]
+                        gain = _net_gain(indptr, indices, ledger, weights, gains, other, best)
+                        if gain > best:
+                            link, best = other, gain
+                if ledger is not None:  # The radios that it has freed can serve other channels.
+                    for node in ledger.budgets.ends[evicted]:
+                        for other in ledger.node_links[
+                            ledger.node_starts[node] : ledger.node_starts[node + 1]
+                        ]:
+                            if gains[other] > best and not holds[other] and other != evicted:
+                                gain = _net_gain(indptr, indices, ledger, weights, gains, other, best)
+                                if gain > best:
+                                    link, best = other, gain
             mended += link < 0
     return total, count
 
 
 @njit(cache=True, inline="always")
-def _flip(indptr: Offsets, indices: Ints, weights: Floats, holds: Ints, gains: Floats, link: int) -> None:
+def _net_gain(
+    indptr: Offsets,
+    indices: Ints,
+    ledger: Ledger | None,
+    weights: Floats,
+    gains: Floats,
+    link: int,
+    least: float,
+) -> float:
+    """What the set gains if the link enters. It is exact only where that is more than `least`."""
+    gain = gains[link]
+    if ledger is not None:
+        if len(ledger.budgets.rooms):
+            gain -= evictions(ledger, indices[indptr[link] : indptr[link + 1]], weights, link, gain - least)[
+                0
+            ]
+        else:
+            for victim in radio_victims(ledger, weights, link):
+                gain -= weights[victim] if victim >= 0 else 0.0
+    return gain
+
+
+@njit(cache=True, inline="always")
+def _flip(
+    indptr: Offsets,
+    indices: Ints,
+    ledger: Ledger | None,
+    weights: Floats,
+    holds: Ints,
+    gains: Floats,
+    link: int,
+) -> None:
     change = weights[link] if holds[link] >= _INSIDE else -weights[link]
     holds[link] ^= _INSIDE
+    if ledger is not None:
+        book(ledger, link, holds[link] >= _INSIDE)
     for other in indices[indptr[link] : indptr[link + 1]]:
         gains[np.uint32(other)] += change  # unsigned, so that numba need not check for negative indices
 
@@ -103,6 +178,7 @@ def _flip(indptr: Offsets, indices: Ints, weights: Floats, holds: Ints, gains: F
 def varied(
     indptr: Offsets,
     indices: Ints,
+    ledger: Ledger | None,
     starts: Offsets,
     members: Ints,
     durations: Floats,
@@ -114,25 +190,26 @@ def varied(
 ) -> tuple[Offsets, Ints, Floats]:
     """New sets that take over time from their parents, so that the sum of squared positive pressures falls.
 
-    A link's pressure falls by the airtime that it gets. Parent `parents[k]` offers at most `offers[k]`
-    of its duration, to a set that is heavier by the share `least_gain`. `durations` and `pressure` change
-    in place.
+    A link's pressure falls by the airtime that it gets. Its copies on other channels follow it in the
+    graph, and share its pressure. Parent `parents[k]` offers at most `offers[k]` of its duration, to a set
+    that is heavier by the share `least_gain`. `durations` and `pressure` change in place.
     """
     new_starts, new_members, new_durations = [0], [0][:0], [0.0][:0]
-    weights = np.empty(len(pressure))
+    weights = np.empty(len(indptr) - 1)
+    copies = len(weights) // len(pressure)
     for k, parent in enumerate(parents):
         links, length = members[starts[parent] : starts[parent + 1]], min(offers[k], durations[parent])
         if length <= 0:
             continue
         for link in links:
-            pressure[link] += length
-        for link in range(len(weights)):
-            before, after = max(pressure[link], 0.0), max(pressure[link] - length, 0.0)
+            pressure[link // copies] += length
+        for place in range(len(pressure)):
+            before, after = max(pressure[place], 0.0), max(pressure[place] - length, 0.0)
             # The last term lets the links that are nearest to needing airtime fill the set up.
-            weights[link] = (
-                before * before - after * after + 1e-9 * length / (1 + abs(after - pressure[link]))
-            )
-        child = improved(indptr, indices, weights, links, kicks[k])
+            relief = before * before - after * after + 1e-9 * length / (1 + abs(after - pressure[place]))
+            for link in range(place * copies, (place + 1) * copies):
+                weights[link] = relief
+        child = improved(indptr, indices, ledger, weights, links, kicks[k])
         if weights[child].sum() <= weights[links].sum() * (1 + least_gain):
             child = links
         else:
@@ -142,5 +219,5 @@ def varied(
                 new_members.append(link)
             new_starts.append(len(new_members))
         for link in child:
-            pressure[link] -= length
+            pressure[link // copies] -= length
     return np.array(new_starts), np.array(new_members).astype(np.int32), np.array(new_durations)

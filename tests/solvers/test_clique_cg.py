@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from suite.instances import InputError, Recipe, build_instance, generate, verify
+from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.clique_cg.colouring import colouring
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.solver import CliqueCg, best_solution
@@ -24,7 +25,7 @@ def ring(size):
 
 
 def relaxed(instance, rounds=300):
-    relaxation = Relaxation(instance, np.random.default_rng(0))
+    relaxation = Relaxation(Channels(instance), np.random.default_rng(0))
     for _ in range(rounds):
         relaxation.improve()
     return relaxation
@@ -95,7 +96,7 @@ def test_as_an_open_solver_it_reports_rising_objectives_and_ends_with_its_proof(
 def test_a_colouring_gives_every_link_its_airtime(seed, share):
     instance, rng = generate(Recipe("random", 100), seed % 3), np.random.default_rng(seed)
     airtimes = rng.random(len(instance.links)) * (rng.random(len(instance.links)) < share)
-    sets, durations = colouring(instance.conflicts, airtimes)
+    sets, durations = colouring(Channels(instance), airtimes)
     given = np.zeros(len(airtimes))
     for links, duration in zip(sets.rows(), durations, strict=True):
         assert instance.conflicts.clash(links) is None
@@ -103,11 +104,11 @@ def test_a_colouring_gives_every_link_its_airtime(seed, share):
     assert (given >= airtimes - 1e-12).all()
 
 
-def test_thrifty_rounds_give_up_little_for_fewer_links():
+def test_rounds_with_tolls_give_up_little_for_fewer_links():
     relaxation = relaxed(generate(Recipe("grid", 50), 0), 60)
     links, value = np.count_nonzero(relaxation.routing.traffic()), relaxation.value
     for _ in range(20):
-        relaxation.improve(thrifty=True)
+        relaxation.improve(with_tolls=True)
     assert np.count_nonzero(relaxation.routing.traffic()) < 0.8 * links
     assert relaxation.value > 0.95 * value
 

@@ -12,10 +12,10 @@ from gymnasium.utils.env_checker import check_env
 
 from suite.instances import InputError, Radio, Recipe, build_instance, generate
 from suite.solvers import check_solver, iterate
-from suite.solvers.learning.detours import Detours
 from suite.solvers.learning.environment import ENVIRONMENT_ID, PricingEnv, ScoreActions
 from suite.solvers.learning.features import LinkFeatures
 from suite.solvers.pricers.random import Random
+from suite.solvers.routes import Routes
 
 SIZES = [generate(Recipe("random", nodes), 1) for nodes in (12, 25)]
 
@@ -122,7 +122,7 @@ def test_detours_agree_with_networkx():
         [far[s][a] + w + far[b][t] - far[s][t] for a, b, w in zip(*instance.links.T, lengths, strict=True)]
         for s, t in instance.demands
     ]
-    np.testing.assert_allclose(Detours(instance)(lengths)[0], expected, atol=1e-12)
+    np.testing.assert_allclose(Routes(instance).detours(lengths)[0], expected, atol=1e-12)
 
 
 def test_features_do_not_depend_on_the_unit_of_capacity():

@@ -4,7 +4,7 @@ import numpy as np
 
 from suite.instances import Floats, Instance
 from suite.solvers import Routes, State
-from suite.solvers.learning import FEATURES, Detours, LinkFeatures, Matrix
+from suite.solvers.learning import FEATURES, LinkFeatures, Matrix
 
 INPUTS, ROUTE_INPUTS = len(FEATURES) + 2, 5
 
@@ -23,11 +23,11 @@ class History(LinkFeatures):
     def update(self, state: State) -> "History":
         super().update(state)
         self._averages *= _LONG_MEMORY
-        self._averages += np.array([state.weights, state.flows.sum(axis=0)]) / state.objective
+        self._averages += [state.weights / state.objective, self.traffic()]
         return self
 
     def matrix(self) -> Matrix:
-        traffic = self.state.flows.sum(axis=0) / self.state.objective
+        traffic = self.traffic()
         averages = self._averages / self._averages.max(axis=1, keepdims=True)
         added = np.sqrt([*averages, np.minimum(traffic / 2, 1)], dtype=np.float32)
         return np.column_stack([super().matrix()[:, :-1], *added])
@@ -37,13 +37,13 @@ class RouteFeatures:
     """Carries prices across the whole network, which a few rounds of messages cannot."""
 
     def __init__(self, instance: Instance) -> None:
-        self.instance, self._detours, self._routes = instance, Detours(instance), Routes(instance)
+        self.instance, self._routes = instance, Routes(instance)
         self._airtime = np.median(instance.capacities) / instance.capacities
 
     def __call__(self, prices: Floats, rng: np.random.Generator) -> Matrix:
         """How near each link is to the cheapest paths, and how often those use it if the prices jitter."""
         lengths = (prices / (prices.max() + 1e-9) + _LEAST_PRICE) * self._airtime
-        extra, distances = self._detours(lengths)
+        extra, distances = self._routes.detours(lengths)
         near = np.exp(-10 * extra / distances[:, None])
         traffic = self.traffic(lengths, rng)
         on_route = np.exp(-2 * extra.min(axis=0) / lengths)

@@ -83,7 +83,7 @@ class Gnn(TrainedPricer):
         lengths = (smoothed / smoothed.max() + prices / prices.max() + _LEAST_PRICE) * airtime
         traffic = self.routes.traffic(lengths / (use + 1e-3) ** _FORECAST_BIAS, self.rng)
         self._routed = _running_average(self._routed, traffic, _ROUTE_MEMORY, state)
-        on_paths = np.minimum(self._routed + state.flows.sum(axis=0) / state.objective, 1)
+        on_paths = np.minimum(self._routed + self.history.traffic(), 1)
         likely_use = np.where(use > _LEAST_USE * use.max(), use**_USE_POWER, 0.0)
         wanted = likely_use + (on_paths * use) ** _PATH_POWER
         return wanted * (1 + _SLOW_LINK_BONUS * np.sqrt(self._routed * airtime))

@@ -14,11 +14,11 @@ PRIMAL_INPUTS, DUAL_INPUTS = 6 + len(_PRIMAL), len(_DUAL)
 def link_vectors(features: LinkFeatures) -> Matrix:
     """A row per link: its ends' positions, its flow, the airtime left, and shared features, duals last."""
     instance, state = features.instance, features.state
-    places = instance.positions[:, :2] - instance.positions[:, :2].min(axis=0)
+    places = np.nan_to_num(instance.positions[:, :2] - np.fmin.reduce(instance.positions[:, :2]))
     flow = state.flows.sum(axis=0)
     columns = [
         (places / max(places.max(), 1e-9))[instance.links].reshape(-1, 4),
-        np.sqrt(np.minimum(flow / state.objective / 2, 1)),
+        np.sqrt(np.minimum(features.traffic() / 2, 1)),
         np.sqrt(np.maximum(supply(state) - flow / instance.capacities, 0)),
         features.matrix()[:, _COLUMNS],
     ]

@@ -61,4 +61,6 @@ class AntQ(Pricer):
             discount=float(self.discount),
             rng=self.rng,
         )
+        if graph.budgets.bind:  # The ants see only pairs. Of their links, the heaviest that fit are kept.
+            links = links[graph.subgraph(links).greedy(weights[links])]
         return support[links].astype(np.int32)

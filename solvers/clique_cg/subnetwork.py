@@ -1,0 +1,42 @@
+"""The links that a round of the timetable works on, numbered densely so that its kernels stay quick."""
+
+import numpy as np
+
+from suite.instances.arrays import Bools, Indices, Ints
+from suite.instances.ragged import Ragged
+from suite.solvers.clique_cg.channels import Channels
+from suite.solvers.search.ledger import ledger_for
+
+
+class Subnetwork:
+    """Some links of `channels.network`: first the `on_air` radio links, and then the wired ones."""
+
+    def __init__(self, channels: Channels, chosen: Bools) -> None:
+        wired, conflicts = channels.network.wired, channels.instance.conflicts
+        self._count, self.on_air = channels.count, int(np.count_nonzero(chosen & ~wired))
+        self.links = np.concatenate([np.flatnonzero(chosen & ~wired), np.flatnonzero(chosen & wired)])
+        self.places = _places(self.links, len(chosen))
+        """For each link of the network, its place in `links`, or -1."""
+        self.copies = channels.copies(self.links[: self.on_air])
+        """The instance's links for the radio links. `graph` and the sets are numbered by this list."""
+        self.copy_places = _places(self.copies, len(conflicts))
+        whole = np.array_equal(self.copies, np.arange(len(conflicts))) and conflicts.listed
+        self.graph = conflicts if whole else conflicts.subgraph(self.copies)
+        self.ledger = ledger_for(self.graph.budgets)
+
+    def served(self, sets: Ragged) -> Ragged:
+        """For each set, the places that it gives time to: its links, once per channel, and all cables."""
+        if self._count > 1:
+            sets = Ragged(sets.starts, sets.members // np.int32(self._count))
+        cables = np.arange(self.on_air, len(self.links), dtype=np.int32)
+        if not len(cables):
+            return sets
+        count = len(sets.starts) - 1
+        members = np.insert(sets.members, np.repeat(sets.starts[1:], len(cables)), np.tile(cables, count))
+        return Ragged(sets.starts + len(cables) * np.arange(count + 1), members)
+
+
+def _places(links: Indices, size: int) -> Ints:
+    places = np.full(size, -1, np.int32)
+    places[links] = np.arange(len(links))
+    return places
