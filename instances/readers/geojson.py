@@ -54,11 +54,11 @@ def _parts(feature: Any, number: int) -> tuple[str | None, Any, dict[str, Any]]:
         shape, coordinates = geometry.get("type"), geometry.get("coordinates") or []
         if shape in ("MultiPoint", "MultiLineString") and len(coordinates) == 1:
             shape, coordinates = shape.removeprefix("Multi"), coordinates[0]
-        if shape in ("Point", "LineString") and coordinates:
-            for place in [coordinates] if shape == "Point" else coordinates:
+        if shape in ("Point", "LineString", None) and coordinates:
+            for place in [coordinates] if shape != "LineString" else coordinates:
                 _spot(place)
         return shape if shape is None else str(shape), coordinates or None, properties
-    except (AttributeError, TypeError, ValueError, LookupError):
+    except (AttributeError, TypeError, ValueError, LookupError, OverflowError):
         raise InputError(
             f"Feature {number} is not valid GeoJSON; check its geometry and properties."
         ) from None

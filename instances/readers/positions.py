@@ -16,6 +16,7 @@ _DRAWING_ATTRIBUTES = ({"size", "r", "g", "b"}, {"vx", "vy"}, {"SUID"}, {"shape"
 """What Gephi, D3, Cytoscape and Graphviz leave on the nodes that they lay out."""
 _MAP_GRID = 100_000
 """Metres beyond which all coordinates must lie to be a map grid's, such as UTM's."""
+_FARTHEST = 1e12
 _FLAT = 1_000_000
 """Metres from the centre within which the projection stretches distances by under 0.5%."""
 
@@ -40,6 +41,8 @@ def local_positions(
         faults.setdefault(
             row, InputError(f"{records.where(row)} has no {name}, though others do; fill it in.")
         )
+    for row, axis in np.argwhere(np.abs(points) >= _FARTHEST).tolist():
+        faults.setdefault(row, records.fault(row, axes[axis], "which is too far out to be a position"))
     if in_degrees:
         for row, axis in np.argwhere(np.abs(points) > (180, 90)).tolist():
             fault = f"{records.where(row)}: {points[row, axis]:.9g} is not a {GLOBE[axis]} in degrees."
@@ -132,6 +135,8 @@ def _with_heights(
         return points, axes
     faults: dict[int, InputError] = {}
     heights = records.numbers([*axes, column], faults)[:, 2]  # together, as they share a decimal mark
+    for row in np.flatnonzero(np.abs(heights) >= _FARTHEST).tolist():
+        faults[row] = records.fault(row, column, "which is too far out to be a height")
     faults = {row: fault for row, fault in faults.items() if placed[row]}
     missing = [row for row in np.flatnonzero(placed & np.isnan(heights)).tolist() if row not in faults]
     if len(missing) == placed.sum():

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from suite.instances import InputError, NetworkOptions, from_networkx, load_network
+from suite.instances import InputError, InputWarning, NetworkOptions, from_networkx, load_network
 from suite.instances.files.instance_files import instance_document
 
 ACROSS = NetworkOptions(demands=[("1", "3")])
@@ -40,7 +40,8 @@ def test_every_form_of_a_graph_gives_its_links_and_undirected_means_both_ways(
 def test_parallel_edges_merge_at_the_lowest_rate_and_tunnels_are_not_links():
     graph = line(nx.MultiGraph)
     graph.add_edges_from([(2, 1, {"capacity": 4.0}), (1, 3, {"type": "vpn"}), (3, 3)])
-    assert from_networkx(graph, ACROSS).capacities.tolist() == [4, 4, 9, 9]
+    with pytest.warns(InputWarning, match="Left out|Merged"):
+        assert from_networkx(graph, ACROSS).capacities.tolist() == [4, 4, 9, 9]
 
 
 def test_graphml_defaults_apply():

@@ -80,6 +80,7 @@ def test_a_unit_of_length_counts_wherever_it_is_given(read, text, east):
     [
         ("id,x (km),y\na,0,0\nb,0.02,0\n", "only one has a unit"),
         ("id,x,y,coord_units\na,0,0,px\nb,20,0,px\n", "Line 2: coord_units is 'px'"),
+        ("id,x,y\na,0,0\nb,20,0\nc,1e300,0\n", "Line 4: x is '1e300', which is too far out"),
         ("id,px,py\na,0,0\nb,20,0\n", "columns x and y.*'id,px,py': if that is the header"),
         ("id,x,y\na,0,0\nb,5,0\na,9,9\n", r"'a' is listed 2 times \(Line 2; Line 4\)"),
     ],
