@@ -1,7 +1,7 @@
 """A solver that is ready to run: what was chosen, what it turned out to be, and the files it is made of."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from suite.harness.record import SolverInfo
@@ -43,16 +43,19 @@ class Entrant:
 
 
 def describe(choice: Choice, solver: type[Method], method: Method) -> Entrant:
-    """What a solver declares of itself. A plugin's hashes are complete only once it has been watched."""
+    """What a solver declares of itself. `Template.entrant` adds the files that a plugin reads."""
     name = choice.source.name or getattr(solver, "name", None)
     if not isinstance(name, str) or not name.strip() or not name.isprintable():
         raise InputError(
             f'{solver.__name__} in {choice.source} needs a name: add `name = "..."` to the class.'
         )
+    if not isinstance(method, Pricer):
+        choice = replace(choice, exact=False)  # as in `all+exact`
     changed = settings(solver, dict(choice.parameters))
     weights = {Path(file).absolute(): file_digest(Path(file)) for file in method.weight_files()}
-    for missing in (file for file, found in weights.items() if not found):
-        raise InputError(f"{name} needs the weights {missing}, and there is no such file.")
+    for file, found in weights.items():
+        if not found:
+            raise InputError(f"{name} needs the weights {file}, and there is no such file.")
     info = SolverInfo(
         label=label(name, changed, choice.exact),
         name=name,

@@ -12,7 +12,7 @@ from suite.harness.jobs import Check, Finished, Job
 from suite.harness.machine import provenance, used_many_cores
 from suite.harness.messages import GO, STOP, Ended, Point, Started
 from suite.harness.processes import Exit, Server
-from suite.harness.record import Record
+from suite.harness.record import UNCONFIRMED, Record
 from suite.harness.referee import Referee
 from suite.harness.watch import Died, Watch
 from suite.instances.errors import InputError
@@ -20,8 +20,9 @@ from suite.solvers.plugins.checker import RUNS, Fault
 
 _GRACE = 0.05
 """Lets a point that was made just in time arrive."""
-_SETTING_OUT = 600.0
-_TIDYING_UP = 0.5
+_SECONDS_TO_START = 600.0
+"""For what comes before the clock starts: building the conflict graph, and any warm-up."""
+_SECONDS_TO_CLEAN_UP = 0.5
 _ABOVE_BOUND = (
     "A verified solution is above the proven upper bound. The solver is not at fault: the error is "
     "linksched's, unless the bound came with your instance file. Please report it."
@@ -31,7 +32,9 @@ _ABOVE_BOUND = (
 def run_isolated(server: Server, owner: Connection, job: Job) -> Finished:
     """Makes a run in a copy of the solver's template, and verifies what it claims."""
     began, protocol, memory = perf_counter(), job.limits.protocol, job.limits.memory_bytes
-    referee = Referee(job.instance, job.about.reference, protocol, job.entrant.info.track)
+    referee = Referee(
+        job.instance, job.about.reference, protocol, job.entrant.info.track, UNCONFIRMED not in job.flags
+    )
     watch = Watch(server, server.fork(partial(template.run, job.instance, job.seed, memory)), memory, owner)
     try:
         ending, seconds = _follow(watch, referee, protocol.time_limit)
@@ -40,7 +43,9 @@ def run_isolated(server: Server, owner: Connection, job: Job) -> Finished:
     killed = ending is None and -end.code in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)
     ending = ending or watch.cause_of_death(end.code)
     wall = perf_counter() - began
-    flags = [*job.flags, *referee.flags, *["multi-core"] * used_many_cores(end.cpu_seconds, wall)]
+    flags = [*job.flags, *referee.flags]
+    if used_many_cores(end.cpu_seconds, wall):
+        flags.append("multi-core")
     record = Record(
         key=job.key,
         solver=job.entrant.info,
@@ -49,7 +54,7 @@ def run_isolated(server: Server, owner: Connection, job: Job) -> Finished:
         protocol=protocol,
         engine=job.engine,
         status=referee.status(ending),
-        reason=ending.reason or _ABOVE_BOUND * ("above-bound" in flags),
+        reason=ending.reason or (_ABOVE_BOUND if "above-bound" in flags else ""),
         flags=flags,
         seconds=min(seconds, protocol.time_limit),
         exact_calls=referee.exact_calls,
@@ -76,9 +81,10 @@ def check_isolated(server: Server, owner: Connection, request: Check) -> Fault |
 
 
 def _follow(watch: Watch, referee: Referee, time_limit: float) -> tuple[Ended | None, float]:
+    """How the run ended, or None if its process died, and the clock at that moment."""
     started, waiting = False, False
     try:
-        watch.allow(_SETTING_OUT)
+        watch.allow(_SECONDS_TO_START)
         for kind in (template.Ready, Started):
             while not isinstance(message := watch.receive(), kind):
                 if isinstance(message, InputError):
@@ -90,13 +96,14 @@ def _follow(watch: Watch, referee: Referee, time_limit: float) -> tuple[Ended | 
             waiting, heard = True, perf_counter()
             referee.judge(point)
             waiting = False
-            watch.allow(time_limit + _GRACE - point.seconds - (perf_counter() - heard) * point.on_the_clock)
+            verifying = perf_counter() - heard if point.on_the_clock else 0.0
+            watch.allow(time_limit + _GRACE - point.seconds - verifying)
             _answer(watch, GO)
     except (Ended, Died) as failure:
-        seconds = max(time_limit + _GRACE - watch.seconds_left, 0.0) * started
+        seconds = max(time_limit + _GRACE - watch.seconds_left, 0.0) if started else 0.0
         if waiting:  # Lets the solver's `finally` blocks run.
             _answer(watch, STOP)
-            watch.allow(_TIDYING_UP)
+            watch.allow(_SECONDS_TO_CLEAN_UP)
             with suppress(Ended, Died):
                 watch.receive()
         if isinstance(failure, Died):
@@ -107,7 +114,7 @@ def _follow(watch: Watch, referee: Referee, time_limit: float) -> tuple[Ended | 
 
 
 def _answer(watch: Watch, word: bytes) -> None:
-    with suppress(OSError):  # If it has died, the next look will tell.
+    with suppress(OSError):  # If it has died, the next `receive` says so.
         os.write(watch.child.channel.fileno(), word)
 
 

@@ -146,6 +146,7 @@ _COLUMNS: dict[str, tuple[str, Callable[[Score], object]]] = {
     "flags": ("str", lambda run: " ".join(run.record.flags)),
     "reason": ("str", lambda run: run.record.reason),
     "key": ("str", lambda run: run.record.key),
+    "reference_gap": ("float64", lambda run: run.record.instance.reference.gap),
 }
 
 

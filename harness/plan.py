@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from suite.harness.entrant import Entrant, SolverUnavailable, describe
 from suite.harness.jobs import Inspect, Job, Limits, parts_digest
+from suite.harness.metrics import FAILURES
 from suite.harness.record import InstanceInfo, Record
 from suite.harness.workers import Pool
 from suite.instances.errors import InputError
@@ -78,11 +79,14 @@ def jobs_for(
     return jobs
 
 
-def settles(record: Record | None, job: Job) -> bool:
-    """Whether a stored run with the job's key spares it. One that ran out of less memory does not."""
-    if record is None:
+def is_done(job: Job, stored: Record | None, retry: bool = False) -> bool:
+    """Whether the stored run with the job's key, if there is one, makes it unnecessary to run the job.
+
+    A run that ran out of memory is made again under a higher limit. With `retry`, every failed run is.
+    """
+    if stored is None or (retry and stored.status in FAILURES):
         return False
-    return record.status != "memory-limit" or (record.provenance.memory_limit_gb or 0) >= job.limits.memory_gb
+    return stored.status != "memory-limit" or (stored.provenance.memory_limit_gb or 0) >= job.limits.memory_gb
 
 
 def shard_of(items: Sequence[_Item], shard: str | None) -> Sequence[_Item]:

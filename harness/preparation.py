@@ -65,7 +65,7 @@ class Template:
         further = [found for path, found in files.items() if path not in own]
         if sources != own:
             further.append(borrowed_digest(sources))
-        weights = extras_digest(self.choice, further)
+        weights = extras_digest(entrant.choice, further)
         info = entrant.info.model_copy(update={"code": code, "weights": weights})
         return replace(entrant, info=info, files=files)
 

@@ -81,8 +81,7 @@ class Server:
 def serve(control: Connection, *context: object) -> None:
     """Makes this process a fork server until its owner hangs up."""
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    if sys.platform == "linux":  # Orphans then become our children, even those that left the session.
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+    adopt_orphans()
     spared = {child.pid for child in psutil.Process().children()}
     try:
         with suppress(EOFError, OSError):
@@ -98,6 +97,21 @@ def serve(control: Connection, *context: object) -> None:
         for pid in spared:
             _kill(pid)
         _sweep(set())
+
+
+def adopt_orphans() -> None:
+    """On Linux, a descendant whose parent ends then becomes our child, even if it left the session."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+
+
+def how_it_ended(code: int) -> str:
+    """An exit code in words, to follow "The process"."""
+    if code >= 0:
+        return f"exited with status {code}"
+    name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
+    hint = "; the machine may have run out of memory" if -code == signal.SIGKILL else ""
+    return f"was ended by {name} ({signal.strsignal(-code)}){hint}"
 
 
 def run_and_exit(task: Callable[[], None]) -> NoReturn:

@@ -8,6 +8,8 @@ CHECKPOINT = 60
 """The iteration at which the objective is scored."""
 CLOSE = 0.99
 """An open run goes on until it has this share of the reference."""
+WIDE_GAP = 0.01
+"""A reference whose proven bound lies further above it is pointed out wherever scores are shown."""
 MEMORY_GB = 4.0
 """What a run may allocate, unless told otherwise."""
 

@@ -13,6 +13,9 @@ Status = Literal["reached", "stalled", "iteration-limit", "time-limit", "memory-
 Parameter = bool | int | float | str | None
 _Version = Annotated[str, AfterValidator(as_version)]
 
+UNCONFIRMED = "unconfirmed-reference"
+"""The flag of a run whose reference was supplied, and could be neither reached nor ruled out."""
+
 
 class _Part(BaseModel):
     model_config = ConfigDict(frozen=True)

@@ -16,7 +16,16 @@ _DIGITS = 6
 class Referee:
     """Verifies each point, keeps the trace, and raises Ended when the run is over."""
 
-    def __init__(self, instance: Instance, reference: Reference, protocol: Protocol, track: Track) -> None:
+    def __init__(
+        self,
+        instance: Instance,
+        reference: Reference,
+        protocol: Protocol,
+        track: Track,
+        confirmed: bool = True,
+    ) -> None:
+        """A reference that is not `confirmed` may be out of reach, so it is no evidence against a bound."""
+        self._confirmed = confirmed
         self.trace = Trace()
         self.exact_calls = 0
         self._instance, self._reference, self._protocol, self._track = instance, reference, protocol, track
@@ -39,13 +48,13 @@ class Referee:
         if self._track == "pricing":
             self.trace.master_seconds.append(round(point.master_seconds, _DIGITS))
             self.trace.pricing_seconds.append(round(point.pricing_seconds, _DIGITS))
-        if status := self._due(point):
+        if status := self._ending_due(point):
             raise Ended(status, seconds=point.seconds)
 
     def status(self, ending: Ended) -> Status:
         """A run that met its target has reached it, whichever limit then ended it. A fault stays one."""
         limited = ending.status in ("stalled", "iteration-limit", "time-limit")
-        return "reached" if limited and self._has(self._protocol.target) else ending.status
+        return "reached" if limited and self._has_share(self._protocol.target) else ending.status
 
     @property
     def solution(self) -> Solution | None:
@@ -67,7 +76,7 @@ class Referee:
         objective = verify(self._instance, point.claim.solution()) if point.claim else self._objective
         bound = min(self._bound, math.inf if point.bound is None else point.bound)
         feasible = {
-            "the reference": self._reference.objective,
+            "the reference": self._reference.objective if self._confirmed else -math.inf,
             "its own best": max(objective, self._objective),
         }
         for name, known in feasible.items():
@@ -81,10 +90,10 @@ class Referee:
             self._best, self._objective = point.claim, objective
         return improved
 
-    def _due(self, point: Point) -> Status | None:
-        reached = self._has(self._protocol.target)
+    def _ending_due(self, point: Point) -> Status | None:
+        reached = self._has_share(self._protocol.target)
         if self._track == "open":
-            return "reached" if reached and self._has(CLOSE) else None
+            return "reached" if reached and self._has_share(CLOSE) else None
         iteration = len(self.trace.seconds) - 1
         if reached and iteration >= CHECKPOINT:
             return "reached"
@@ -92,5 +101,5 @@ class Referee:
             return "stalled"
         return "iteration-limit" if iteration >= self._protocol.max_iterations else None
 
-    def _has(self, share: float) -> bool:
+    def _has_share(self, share: float) -> bool:
         return self._objective >= share * self._reference.objective * (1 - TOLERANCE)

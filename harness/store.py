@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import secrets
 import zlib
 from collections.abc import Callable, Mapping
@@ -17,8 +18,11 @@ from suite.instances.files.documents import Interval, parsed
 from suite.instances.instance import Instance
 from suite.instances.solution import Reference, Solution
 from suite.instances.storage import load_json, reading, write_atomically
+from suite.solvers.plugins.fingerprint import digest
 
 SUFFIX = ".jsonl.gz"
+_DECLARATION = re.compile(r"\d{6,}-[0-9a-f]{8}\.json")
+_STORED_JSON = re.compile(r"[0-9a-f]{20}(-[0-9a-f]{20})?\.json")
 
 
 class Results:
@@ -36,7 +40,7 @@ class Results:
         records = sorted(self.all_records(), key=lambda record: record.provenance.finished)
         used = [editions(run.solver, run.instance, run.protocol, run.engine) for run in records]
         # Where no command has declared an edition, that of the newest run is current.
-        current = {subject: edition for own in used for subject, edition in own.items()} | self._declared()
+        current = {subject: edition for own in used for subject, edition in own.items()} | self.declared()
         return [record for record, own in zip(records, used, strict=True) if own.items() <= current.items()]
 
     def all_records(self) -> list[Record]:
@@ -73,8 +77,35 @@ class Results:
         from suite.instances.files.instance_files import read_instance
 
         if content_hash not in self._instances:
-            self._instances[content_hash] = read_instance(self.folder / "instances" / f"{content_hash}.json")
+            path = self.instance_path(content_hash)
+            instance = read_instance(path)
+            if instance.content_hash != content_hash:
+                raise InputError(f"{path}: This is not the instance that was run.")
+            self._instances[content_hash] = instance
         return self._instances[content_hash]
+
+    def instance_path(self, content_hash: str) -> Path:
+        """The file of the instance with this hash."""
+        return self.folder / "instances" / f"{content_hash}.json"
+
+    def keep(self, instance: Instance) -> bool:
+        """Stores the instance, unless a sound copy of it is here. Says whether it had to."""
+        from suite.instances.files.instance_files import instance_document, write_instance
+
+        if instance.content_hash in self._instances:
+            return False
+        path = self.instance_path(instance.content_hash)
+        try:
+            with reading(path):
+                same = load_json(path) == instance_document(instance)  # much quicker than building it
+            self._instances[instance.content_hash] = (
+                instance if same else self.instance(instance.content_hash)
+            )
+        except InputError:
+            write_instance(path, instance)
+            self._instances[instance.content_hash] = instance
+            return True
+        return False
 
     def solution(self, record: Record) -> Solution | None:
         """The run's best verified solution, if it had any."""
@@ -93,12 +124,9 @@ class Results:
 
     def add(self, record: Record, instance: Instance, solution: Solution | None, output: str = "") -> None:
         """Stores a finished run, and its instance if that is new here."""
-        from suite.instances.files.instance_files import write_instance
         from suite.instances.files.solution_files import solution_document
 
-        if instance.content_hash not in self._instances:
-            write_instance(self.folder / "instances" / f"{instance.content_hash}.json", instance)
-            self._instances[instance.content_hash] = instance
+        self.keep(instance)
         document = solution and solution_document(instance, solution)
         lines = [
             record.model_dump_json(),
@@ -109,9 +137,12 @@ class Results:
         write_atomically(self.path(record.key), gzip.compress("\n".join(lines).encode(), 3, mtime=0))
         self._seen[record.key] = record
 
-    def reference(self, instance: Instance, compute: Callable[[Instance], Reference]) -> Reference:
-        """The reference for an instance that came without one. It is computed once per folder."""
-        path = self.folder / "references" / f"{instance.content_hash}.json"
+    def reference(
+        self, instance: Instance, compute: Callable[[Instance], Reference], checks: Reference | None = None
+    ) -> Reference:
+        """The instance's reference, or what was found to check a supplied one. Each is computed once here."""
+        purpose = f"-{digest(astuple(checks))}" if checks else ""
+        path = self.folder / "references" / f"{instance.content_hash}{purpose}.json"
         if known := _stored_reference(path):
             return known
         computed = compute(instance)
@@ -122,7 +153,7 @@ class Results:
 
     def declare(self, wanted: Mapping[str, str]) -> None:
         """Makes these `editions` the current ones, so that runs of any others are outdated."""
-        news = dict(wanted.items() - self._declared().items())
+        news = dict(wanted.items() - self.declared().items())
         if news:
             name = f"{len(self._declarations()):06}-{secrets.token_hex(4)}.json"
             write_atomically(self.folder / "current" / name, json.dumps({"format": 1, "editions": news}))
@@ -130,7 +161,8 @@ class Results:
     def _declarations(self) -> list[Path]:
         return sorted((self.folder / "current").glob("*.json"))
 
-    def _declared(self) -> dict[str, str]:
+    def declared(self) -> dict[str, str]:
+        """What the commands so far have declared, with later ones overriding earlier ones."""
         declared: dict[str, str] = {}
         for path in self._declarations():
             try:
@@ -154,8 +186,30 @@ def editions(solver: SolverInfo, about: InstanceInfo, protocol: Protocol, engine
     return {
         code: solver.code,
         f"weights of {solver.label}": solver.weights,
-        f"instance {about.split}/{about.name}": instance,
+        instance_subject(about.split, about.name): instance,
     }
+
+
+def instance_subject(split: str, name: str) -> str:
+    """The key of an instance among `editions`."""
+    return f"instance {split}/{name}"
+
+
+def is_stored_copy(file: Path) -> bool:
+    """Whether this is a file that a results folder keeps of an instance or its reference."""
+    folder = file.parent.resolve()
+    in_place = folder.name in ("instances", "references") and (folder.parent / "current").is_dir()
+    return in_place and _STORED_JSON.fullmatch(file.name) is not None
+
+
+def foreign_files(folder: Path) -> list[Path]:
+    """The user's own JSON files in the subfolders where a results folder would keep those of its own."""
+    files = [file for name in ("instances", "references") for file in (folder / name).glob("[!.]*.json")]
+    files = [file for file in files if not _STORED_JSON.fullmatch(file.name)]
+    files += [
+        file for file in (folder / "current").glob("[!.]*.json") if not _DECLARATION.fullmatch(file.name)
+    ]
+    return sorted(files)
 
 
 def _stored_reference(path: Path) -> Reference | None:

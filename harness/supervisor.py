@@ -55,7 +55,8 @@ class Supervisor:
         template = self._prepare(request.choice, WarmUp(), request.limits, request.folder)
         entrants = [template.entrant()]
         for attribute in template.loaded.siblings:
-            choice = replace(request.choice, source=replace(request.choice.source, attribute=attribute))
+            source = replace(request.choice.source, attribute=attribute)
+            choice = replace(request.choice, source=source, in_group=entrants[0].choice.in_group)
             entrants += self._inspect(replace(request, choice=choice))
         return entrants
 

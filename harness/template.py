@@ -17,7 +17,7 @@ import psutil
 from suite.harness.clock import Clock
 from suite.harness.entrant import Entrant, WarmUp, describe
 from suite.harness.messages import Ended, Line, Opened, Point, ending_of
-from suite.harness.processes import serve
+from suite.harness.processes import adopt_orphans, serve
 from suite.harness.solving import solve
 from suite.instances import InputError, Instance, Recipe, generate
 from suite.solvers.base import Method, Pricer
@@ -88,6 +88,7 @@ def prepare(choice: Choice, warm_up: WarmUp, memory_limit: int, folder: Path, ch
 def run(instance: Instance, seed: int, memory_limit: int, channel: Connection, stock: Stock) -> None:
     """A run's life, in a copy of the template."""
     line = Line(channel)
+    adopt_orphans()  # so that the clock sees their work
     try:
         if not stock.warm_up.shared:
             stock = _warmed(stock, line, memory_limit)
@@ -116,8 +117,10 @@ def warm_up_instance() -> Instance:
 
 
 def _load(choice: Choice, warm_up: WarmUp, line: Line) -> Stock:
-    (attribute, solver), *others = choice.source.classes().items()
-    choice = replace(choice, source=replace(choice.source, attribute=attribute))
+    classes = choice.source.classes()
+    (attribute, solver), *others = classes.items()
+    in_group = choice.in_group or any(issubclass(found, Pricer) for found in classes.values())
+    choice = replace(choice, source=replace(choice.source, attribute=attribute), in_group=in_group)
 
     def make() -> Method:
         method = choice.build(solver)

@@ -2,7 +2,6 @@
 
 import os
 import select
-import signal
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from time import perf_counter
@@ -11,7 +10,7 @@ from typing import Any
 import psutil
 
 from suite.harness.messages import Compiling, Ended, out_of_memory
-from suite.harness.processes import Child, Exit, Server
+from suite.harness.processes import Child, Exit, Server, how_it_ended
 
 KEPT = 32 * 1024
 """Of a long output, so many bytes are kept from the start, and as many from the end."""
@@ -94,11 +93,7 @@ class Watch:
         """What to say of a child that Died with this exit code."""
         if out_of_memory(self.output[-4000:]):
             return Ended("memory-limit", "Native code could not allocate memory.")
-        if code >= 0:
-            return Ended("crashed", f"Its process exited with status {code}.")
-        name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
-        hint = "; the machine may have run out of memory" if -code == signal.SIGKILL else ""
-        return Ended("crashed", f"Its process was ended by {name} ({signal.strsignal(-code)}){hint}.")
+        return Ended("crashed", f"Its process {how_it_ended(code)}.")
 
     def _message(self) -> Any:
         try:

@@ -1,5 +1,6 @@
 """Worker processes on this machine. They talk over inherited socket pairs, so nothing listens on a port."""
 
+import io
 import os
 import subprocess
 import sys
@@ -11,11 +12,14 @@ from typing import Any
 
 from suite.harness.entrant import SolverUnavailable
 from suite.harness.jobs import Check, Finished, Inspect, Job
-from suite.instances.errors import InputError
+from suite.harness.processes import how_it_ended
+from suite.instances.errors import InputError, printable
 
 Request = Job | Inspect | Check
 Outcome = tuple[Job, Finished | Exception]
 
+_SECONDS_TO_EXIT = 5.0
+_SHOWN_LINES = 20
 _INSIDE = "LINKSCHED_WORKER"
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR", "RAYON")
 _ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD} | {
@@ -54,10 +58,11 @@ class Worker:
             return self._channel.recv()
         except (EOFError, OSError):
             retried, request = self._retried, self._request
+            cause = self._cause_of_death()
             self.close()
             self._start()
         if retried or request is None:
-            return SolverUnavailable("A worker process died twice on one run; the machine may lack memory.")
+            return SolverUnavailable(cause)
         self.send(request)
         self._retried = True
         return self.receive()
@@ -74,15 +79,32 @@ class Worker:
         self._channel.close()
         self._process.terminate()
         self._process.wait()
+        self._errors.close()
+
+    def _cause_of_death(self) -> str:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_SECONDS_TO_EXIT)
+        code = self._process.returncode
+        ending = "stopped answering" if code is None else how_it_ended(code)
+        lines = (self._errors.read() or b"").decode(errors="replace").strip().splitlines()[-_SHOWN_LINES:]
+        return "\n    ".join(
+            [f"A worker process died twice on one run. It {ending}.", *map(printable, lines)]
+        )
 
     def _start(self) -> None:
         self._channel, theirs = Pipe()
-        with theirs:
+        # Its standard error is read only if it dies, so a full pipe must not block it.
+        errors, their_errors = os.pipe()
+        for end in (errors, their_errors):
+            os.set_blocking(end, False)
+        self._errors = io.FileIO(errors)
+        with theirs, io.FileIO(their_errors, "w") as stderr:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-u", "-m", "suite.harness.supervisor", str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
+                stderr=stderr,
                 env=os.environ | _ENVIRONMENT,
                 start_new_session=True,  # Ctrl-C is for us alone; we then close the workers in order.
             )

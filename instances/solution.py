@@ -43,3 +43,8 @@ class Reference:
 
     objective: float
     upper_bound: float
+
+    @property
+    def gap(self) -> float:
+        """By how much the optimum may exceed the objective, as a share of the objective."""
+        return max(self.upper_bound / self.objective - 1, 0.0) if self.objective > 0 else float("inf")

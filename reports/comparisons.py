@@ -108,7 +108,7 @@ def sweep(board: Board, metric: Metric) -> Chart:
         f"{metric.title} by {label.partition(' (')[0].lower()}",
         "points",
         Axis(label, log=True, ticks=sorted({level for line in series for level in line.x})),
-        Axis(metric.title + f" ({metric.unit})" * bool(metric.unit), log=metric is TIME),
+        Axis(f"{metric.title} ({metric.unit})" if metric.unit else metric.title, log=metric is TIME),
         series,
-        "With 95% intervals." + " A miss counts at the full budget." * bool(metric.shift),
+        "With 95% intervals." + (" A miss counts at the full budget." if metric.shift else ""),
     )

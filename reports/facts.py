@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
+from suite.harness.protocol import WIDE_GAP
+from suite.harness.record import UNCONFIRMED
 from suite.instances.errors import counted
-from suite.reports.boards import PUBLISHED, Board, grouped
+from suite.reports.boards import PUBLISHED, Board, grouped, problem, setting
 
 Facts = list[tuple[str, str]]
+REFERENCES = "References"
+"""The fact that is stated only if some references may be far from their optima."""
 _MOST_MACHINES = 4
 
 
@@ -19,7 +23,9 @@ def facts(boards: Sequence[Board]) -> Facts:
     records = [run.record for board in boards for run in board.runs]
     first, target = records[0], boards[0].runs[0].target
     protocol = first.protocol
-    rescored = f" (scored again; the runs aimed at {protocol.target * 100:g}%)" * (target != protocol.target)
+    rescored = (
+        "" if target == protocol.target else f" (scored again; the runs aimed at {protocol.target * 100:g}%)"
+    )
     instances = counted(sum(len(board.problems) for board in boards), "instance")
     machines = []
     for machine, own in grouped(records, lambda record: record.provenance.machine).items():
@@ -27,7 +33,7 @@ def facts(boards: Sequence[Board]) -> Facts:
         machines.append(f"{short_name(machine)} ({own[0].provenance.cpu}, {workers})")
     if len(machines) > _MOST_MACHINES:
         machines[_MOST_MACHINES - 1 :] = [f"and {len(machines) - _MOST_MACHINES + 1} more"]
-    return [
+    found = [
         ("Split", ", ".join(board.first.instance.split for board in boards)),
         ("Runs", f"{len(records):,} on {instances}, {_seeds(boards)}"),
         ("Target", f"{target * 100:g}% of the reference{rescored}"),
@@ -35,28 +41,69 @@ def facts(boards: Sequence[Board]) -> Facts:
         ("Machine", "; ".join(machines)),
         ("Engine", first.engine),
     ]
+    if doubts := _doubts(boards):
+        found.append((REFERENCES, doubts))
+    return found
+
+
+def _doubts(boards: Sequence[Board]) -> str:
+    """Where the references may be far from the optima; empty if nowhere."""
+    gaps = [info.reference.gap for board in boards for info in board.problems.values()]
+    wide = [gap for gap in gaps if gap > WIDE_GAP]
+    runs = [run.record for board in boards for run in board.runs]
+    unconfirmed = {problem(record) for record in runs if UNCONFIRMED in record.flags}
+    doubts = []
+    if wide:
+        doubts.append(
+            f"a gap of up to {max(wide):.1%} to the proven bound on {counted(len(wide), 'instance')}"
+        )
+    if unconfirmed:
+        doubts.append(f"unconfirmed on {counted(len(unconfirmed), 'instance')}")
+    return "; ".join(doubts)
 
 
 def _seeds(boards: Sequence[Board]) -> str:
     """How many seeds a solver has on an instance: a range, if that varies."""
     standings = [standing for board in boards for standing in board.standings.values()]
     counts = {len({run.record.seed for run in runs}) for own in standings for runs in own.by_problem.values()}
-    return f"{min(counts)} to " * (len(counts) > 1) + counted(max(counts), "seed")
+    most = counted(max(counts), "seed")
+    return most if len(counts) == 1 else f"{min(counts)} to {most}"
 
 
-def cautions(board: Board) -> list[str]:
-    """What a reader could otherwise get wrong about this board."""
-    cut = sum(run.status == "time-limit" for run in board.runs)
-    applies = {
-        "These runs come from different machines, so iterations decide the rank. Times stand beside them, "
-        "and compare only within one machine.": not board.timed,
-        f"The time limit cut {counted(cut, 'run')} short, and how far those got depends on the machine.": (
-            cut and not board.timed
-        ),
-        "Some instances were run with different references, and so different targets. Each counts once per "
-        "reference.": len({content for content, _ in board.problems}) < len(board.problems),
-    }
-    return [caution for caution, true in applies.items() if true]
+def cautions(board: Board, others: Sequence[Board] = ()) -> list[str]:
+    """What a reader could otherwise get wrong about this board, which is shown with the others."""
+    found = []
+    if not board.timed:
+        found.append(
+            "These runs come from different machines, so iterations decide the rank. Times stand beside "
+            "them, and compare only within one machine."
+        )
+        if cut := sum(run.status == "time-limit" for run in board.runs):
+            found.append(
+                f"The time limit cut {counted(cut, 'run')} short, and how far those got depends on the "
+                "machine."
+            )
+    if len({content for content, _ in board.problems}) < len(board.problems):
+        found.append(
+            "Some instances were run with different references, and so different targets. Each counts once "
+            "per reference."
+        )
+    if doubts := _doubts([board]):
+        found.append(f"The scores are measured against references that may not be the optima: {doubts}.")
+    same_setting = [other for other in others if setting(other.first) == setting(board.first)]
+    if _published_track(board) and sum(bool(_published_track(other)) for other in same_setting) > 1:
+        found.append(
+            "The pricing track and the open track were published from different machines, so each has its "
+            "own table, and their times do not compare."
+        )
+    return found
+
+
+def _published_track(board: Board) -> str:
+    """The track, if the board holds nothing but the published runs of one."""
+    tracks = {standing.solver.track for standing in board.standings.values()}
+    only_published = all(PUBLISHED in run.record.flags for run in board.runs)
+    return tracks.pop() if only_published and len(tracks) == 1 else ""
 
 
 def variant(board: Board, siblings: Sequence[Board]) -> str:
@@ -67,9 +114,16 @@ def variant(board: Board, siblings: Sequence[Board]) -> str:
 
 def _description(board: Board) -> tuple[str, ...]:
     protocol, names = board.first.protocol, [short_name(machine) for machine in board.machines]
-    across = "With the published results" if PUBLISHED in names else "All machines"
+    if track := _published_track(board):
+        place = f"{track.capitalize()} track"
+    elif board.timed:
+        place = f"Machine {names[0]}"
+    elif any(PUBLISHED in run.record.flags for run in board.runs):
+        place = "With the published results"
+    else:
+        place = "All machines"
     return (
-        f"Machine {names[0]}" if board.timed else across,
+        place,
         f"target {protocol.target * 100:g}%",
         f"{protocol.time_limit:g} s",
         counted(protocol.max_iterations, "iteration"),

@@ -10,10 +10,9 @@ from suite.reports.tables import MISSING, Cell, Column, Row, Table, number_cell
 def instance_facts(runs: Sequence[Score]) -> Facts:
     """The reference and its bound."""
     reference = runs[0].record.instance.reference
-    gap = reference.upper_bound / reference.objective - 1
     return [
         ("Reference", f"{reference.objective:.6g} Mbit/s"),
-        ("Proven bound", f"{reference.upper_bound:.6g} Mbit/s (gap {max(gap, 0):.2%})"),
+        ("Proven bound", f"{reference.upper_bound:.6g} Mbit/s (gap {reference.gap:.2%})"),
     ]
 
 

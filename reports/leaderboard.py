@@ -119,7 +119,9 @@ def _places(ranking: Ranking, own: Standing, others: list[Standing]) -> Cell:
     ranks = sorted({ranking.ranks[other] for other in (own, *others) if other in ranking.ranks})
     stretches = [[rank for _, rank in part] for _, part in groupby(enumerate(ranks), lambda p: p[1] - p[0])]
     places = [f"#{s[0]}" if len(s) == 1 else f"#{s[0]}\N{EN DASH}{s[-1]}" for s in stretches]
-    return Cell(", ".join(places + ["unranked"] * any(other not in ranking.ranks for other in others)))
+    if any(other not in ranking.ranks for other in others):
+        places.append("unranked")
+    return Cell(", ".join(places))
 
 
 def _verdict(ranking: Ranking) -> str:

@@ -37,16 +37,18 @@ def overview(boards: Sequence[Board], track: str) -> Table | None:
     below = "the time on each machine, which does not compare across machines"
     if timed:
         below = "iterations to target and objective at 60" if track == "pricing" else "time to within 1%"
+    unit = " in seconds" if timed else ""
+    tint = " The stronger the tint, the nearer to the best." if len(ordered) > 1 else ""
     return Table(
         f"overview-{track}",
-        f"{track.capitalize()} track: {metric.title.lower()}{' in seconds' * timed}",
+        f"{track.capitalize()} track: {metric.title.lower()}{unit}",
         [
             Column("Mean rank"),
             Column("Solver", numeric=False),
             *(Column(split.board.first.instance.split) for split in splits),
         ],
         [row for _, row in sorted(ordered, key=lambda pair: pair[0])],
-        f"In small print, {below}." + " The stronger the tint, the nearer to the best." * (len(ordered) > 1),
+        f"In small print, {below}.{tint}",
     )
 
 
@@ -64,4 +66,10 @@ def _cell(split: Ranking, standing: Standing) -> Cell:
         detail = f"{standing.mean(ITERATIONS):.0f} it, {standing.mean(OBJECTIVE):.0f}%"
     shift, contested = metric.shift or 0, len(split.ranks) > 1
     nearness = (split.standings[0].mean(metric) + shift) / (value + shift)
-    return Cell(number(value), value, detail=detail, best=rank == 1 and contested, shade=nearness * contested)
+    return Cell(
+        number(value),
+        value,
+        detail=detail,
+        best=rank == 1 and contested,
+        shade=nearness if contested else 0.0,
+    )

@@ -3,20 +3,25 @@
 import lzma
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from suite.harness.metrics import score
 from suite.harness.record import Record, Trace
 from suite.instances.errors import InputError
 from suite.instances.generation.manifest import manifests
+from suite.instances.generation.splits import SPLIT_RECIPES
+from suite.instances.solution import TOLERANCE
 from suite.instances.storage import write_atomically
 from suite.reports.boards import PUBLISHED, grouped, problem, setting
 from suite.reports.drawing import Drawing
+from suite.reports.facts import short_name
 from suite.reports.sources import Sources, edition, read_folders, relabelled
 from suite.solvers.plugins.builtin import BUILTINS
+from suite.solvers.versions import VERSIONS
 
 FOLDER = Path(__file__).with_name("published_results")
 _SUFFIX = ".json.xz"
@@ -29,34 +34,59 @@ class _Split:
     format: Literal[1] = 1
 
 
-def publish(folders: Sequence[str | Path]) -> list[Path]:
-    """Makes the package's results from the built-in solvers' runs on the seven splits; returns the files.
-
-    It replaces the file of each split that the folders have runs of, and leaves the others.
-    """
-    sources, released = read_folders(folders), {each.label for each in manifests() if not each.sweep}
-    records = [r for r in sources.records if r.solver.label in BUILTINS and r.instance.split in released]
-    if not records:
-        raise InputError("These folders hold no run of a built-in solver on a released split.")
-    splits = grouped(records, lambda record: record.instance.split)
-    for split, own in splits.items():
-        if len({(setting(record), record.provenance.machine) for record in own}) > 1:
-            raise InputError(f"The runs of {split} differ in machine, budget, target or engine; publish one.")
-    for split, own in splits.items():
-        instances = grouped(own, lambda record: record.instance.content_hash)
-        drawings = {content: found for content, runs in instances.items() if (found := sources.drawing(runs))}
-        own.sort(key=lambda record: (record.solver.label, record.instance.name, record.seed))
-        content = TypeAdapter(_Split).dump_json(_Split([_compact(record) for record in own], drawings))
-        write_atomically(FOLDER / f"{split}{_SUFFIX}", lzma.compress(content))
-    return [FOLDER / f"{split}{_SUFFIX}" for split in splits]
-
-
-def read_published(splits: set[str] | None = None) -> Sources:
-    """The package's runs on these splits, or on all. There may be none."""
-    paths = [p for p in FOLDER.glob(f"*{_SUFFIX}") if splits is None or p.name[: -len(_SUFFIX)] in splits]
-    found = [TypeAdapter(_Split).validate_json(lzma.decompress(path.read_bytes())) for path in sorted(paths)]
+def read_published(splits: set[str] | None = None, folder: Path | None = None) -> Sources:
+    """The published runs on these splits, or on all, from the package or from a folder. There may be none."""
+    paths = sorted((folder or FOLDER).glob(f"*{_SUFFIX}"))
+    found = [_read(path) for path in paths if splits is None or path.name.removesuffix(_SUFFIX) in splits]
     drawings = {content: drawing for split in found for content, drawing in split.drawings.items()}
     return Sources([record for split in found for record in split.records], drawings=drawings)
+
+
+def published_name(machine: str) -> str:
+    """What a machine is called in published runs. It is never a reader's own, whose load may differ."""
+    return f"{PUBLISHED}-{short_name(machine)}"
+
+
+def merge_published(folders: Sequence[str | Path], into: Path, same_machine: bool = False) -> list[Path]:
+    """Merges the current built-in solvers' runs on the splits into `into`; gives the files that changed.
+
+    No published run is dropped but for a new one of the same solver, instance and seed. `same_machine` says
+    that the new runs' machine is as fast as that of the published ones, so that their times compare.
+    """
+    sources, released = read_folders(folders), {each.label for each in manifests() if not each.sweep}
+    records = [
+        record
+        for record in sources.records
+        if record.solver.label in BUILTINS
+        and record.solver.version == VERSIONS[record.solver.name]
+        and record.instance.split in released
+    ]
+    if not records:
+        raise InputError("These folders hold no run of a current built-in solver on a released split.")
+    changed = {}
+    for split, given in grouped(records, lambda record: record.instance.split).items():
+        before = read_published({split}, into)
+        kept, new = _merged(before.records, given, same_machine)
+        _require_comparable(split, [*kept, *new])
+        if new:
+            drawings = _drawings(before, sources, given, kept)
+            runs = sorted([*kept, *new], key=_slot)
+            changed[into / f"{split}{_SUFFIX}"] = TypeAdapter(_Split).dump_json(_Split(runs, drawings))
+    for path, content in changed.items():
+        write_atomically(path, lzma.compress(content))
+    return list(changed)
+
+
+def why_unmatched(records: Sequence[Record]) -> list[str]:
+    """A sentence for each split whose published runs are of another engine than any of these."""
+    own = grouped((r for r in records if r.solver.track == "pricing"), lambda record: record.instance.split)
+    engines = {record.instance.split: record.engine for record in read_published(set(own)).records}
+    return [
+        f"The published results of {split} are of engine {engine}, and these runs are not, so they are not "
+        "ranked together. `suite run` makes them again."
+        for split, engine in engines.items()
+        if all(record.engine != engine for record in own[split])
+    ]
 
 
 def published_rivals(records: Sequence[Record]) -> list[Record]:
@@ -80,7 +110,90 @@ def published_rivals(records: Sequence[Record]) -> list[Record]:
     return rivals
 
 
-def _compact(record: Record) -> Record:
+def _read(path: Path) -> _Split:
+    try:
+        return _parsed(path.read_bytes())
+    except (lzma.LZMAError, ValidationError):
+        raise InputError(f"{path} is damaged, or is not a file of published results.") from None
+
+
+@lru_cache(maxsize=len(SPLIT_RECIPES))
+def _parsed(content: bytes) -> _Split:
+    return TypeAdapter(_Split).validate_json(lzma.decompress(content))
+
+
+def _slot(record: Record) -> tuple[str, str, int]:
+    return record.solver.label, record.instance.name, record.seed
+
+
+def _merged(
+    before: list[Record], given: list[Record], same_machine: bool
+) -> tuple[list[Record], list[Record]]:
+    """The published runs of a split that stay, and those that are new."""
+    newest = max(given, key=lambda record: record.provenance.finished).engine
+    given = [record for record in given if record.engine == newest]
+    if len({(setting(record), record.provenance.machine) for record in given}) > 1:
+        split = given[0].instance.split
+        raise InputError(f"The given runs of {split} differ in machine, budget or target; publish one kind.")
+    new, known = {}, {(record.key, record.provenance.finished) for record in before}
+    for track, runs in grouped(given, lambda record: record.solver.track).items():
+        former = [record for record in before if record.solver.track == track]
+        machine = published_name(runs[0].provenance.machine)
+        if same_machine and before:
+            machine = _machine_of((former or before)[0], runs[0])
+        # A part of a track adds only what is missing, and leaves the times of the rest as they were taken.
+        is_whole = set(map(_slot, runs)) >= set(map(_slot, former))
+        keys = set() if is_whole else {record.key for record in former}
+        for run in runs:
+            if run.key not in keys and (run.key, run.provenance.finished) not in known:
+                new[_slot(run)] = _compact(run, machine)
+    return [record for record in before if _slot(record) not in new], list(new.values())
+
+
+def _machine_of(published: Record, run: Record) -> str:
+    if published.provenance.cpu != run.provenance.cpu:
+        raise InputError(
+            f"The published runs of {run.instance.split} were made on {published.provenance.cpu}, and "
+            f"these on {run.provenance.cpu}, so --same-machine cannot hold."
+        )
+    return published.provenance.machine
+
+
+def _require_comparable(split: str, records: list[Record]) -> None:
+    """Refuses a mixture that one leaderboard would pool, rather than drop the published part of it."""
+    advice = "Nothing was published. `suite publish --run` makes the runs that are needed."
+    if len({setting(record) for record in records}) > 1:
+        raise InputError(
+            f"The new and the published runs of {split} differ in budget, target or engine. {advice}"
+        )
+    for label, own in grouped(records, lambda record: record.solver.label).items():
+        if len({edition(record) for record in own}) > 1:
+            raise InputError(f"Only some runs of {label} on {split} would be of its new version. {advice}")
+    for track, own in grouped(records, lambda record: record.solver.track).items():
+        if len({record.provenance.machine for record in own}) > 1:
+            raise InputError(f"The {track} track of {split} would mix the times of two machines. {advice}")
+
+
+def _drawings(
+    before: Sources, sources: Sources, given: list[Record], kept: list[Record]
+) -> dict[str, Drawing]:
+    """Each instance with its best solution, which may be that of a run that stays."""
+    drawings = dict(before.drawings)
+    staying = grouped(kept, lambda record: record.instance.content_hash)
+    for content, runs in grouped(given, lambda record: record.instance.content_hash).items():
+        is_best = _best(runs) >= _best(staying.get(content, [])) * (1 - TOLERANCE)
+        if (is_best or content not in drawings) and (drawing := sources.drawing(runs)):
+            drawings[content] = drawing
+    return drawings
+
+
+def _best(records: list[Record]) -> float:
+    return max((record.trace.objective[-1] for record in records if record.trace.objective), default=0.0)
+
+
+def _compact(record: Record, machine: str) -> Record:
+    """The record as it is published: with a rounded trace, unless rounding would change its score."""
+
     def digits(values: Sequence[float], kept: int) -> list[float]:
         return [float(f"{value:.{kept}g}") for value in values]
 
@@ -92,8 +205,7 @@ def _compact(record: Record) -> Record:
         master_seconds=digits(full.master_seconds, 2),
         pricing_seconds=digits(full.pricing_seconds, 2),
     )
-    # It is a machine of its own even where it was made, since a reader's times are not taken under its load.
-    provenance = record.provenance.model_copy(update={"machine": PUBLISHED})
+    provenance = record.provenance.model_copy(update={"machine": machine})
     marked = record.model_copy(update={"provenance": provenance, "flags": [*record.flags, PUBLISHED]})
     compact = marked.model_copy(update={"trace": trace})
     return compact if score(compact).iterations_to_target == score(record).iterations_to_target else marked

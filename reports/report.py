@@ -8,7 +8,7 @@ from suite.harness.metrics import runs_frame
 from suite.instances.errors import InputError
 from suite.instances.storage import write_atomically
 from suite.reports.boards import Board, make_boards
-from suite.reports.published import published_rivals, read_published
+from suite.reports.published import published_rivals, read_published, why_unmatched
 from suite.reports.report_page import DRAWINGS, make_views, overviews, report_page, solver_styles
 from suite.reports.sources import read_folders
 from suite.reports.table_files import frame_csv, write_table
@@ -50,6 +50,8 @@ def write_report(
     if not sources.records:
         raise InputError("This installation has no published results. Give a folder that `suite run` wrote.")
     boards = make_boards(sources.records, target, published_rivals(sources.records) if published else ())
+    if published:
+        sources.warnings.extend(why_unmatched(sources.records))
     views = make_views(boards)
     write_atomically(out / "runs.csv", frame_csv(runs_frame(sources.records, target)))
     write_atomically(out / "report.html", report_page(views, sources, drawings))

@@ -10,7 +10,7 @@ from suite.reports.charts import Chart
 from suite.reports.comparisons import board_charts
 from suite.reports.curves import single_runs
 from suite.reports.drawing import Drawing
-from suite.reports.facts import Facts, cautions, facts, variant
+from suite.reports.facts import REFERENCES, Facts, cautions, facts, variant
 from suite.reports.html import render
 from suite.reports.incidents import incidents
 from suite.reports.instance_view import instance_facts, runs_table
@@ -55,7 +55,7 @@ def make_views(boards: Sequence[Board]) -> list[View]:
                 variant=variant(board, siblings),
                 board=board,
                 facts=facts([board]),
-                cautions=cautions(board),
+                cautions=cautions(board, siblings),
                 leaderboards=[leaderboard(ranking) for ranking in tracks],
                 tests=[paired_tests(ranking) for ranking in tracks if len(ranking.standings) > 1],
                 incidents=incidents(board),
@@ -108,7 +108,7 @@ def _instance_page(view: View, runs: list[Score], looks: dict[str, Style], drawn
         "instance.html",
         view=view,
         info=runs[0].record.instance,
-        facts=instance_facts(runs) + [fact for fact in view.facts if fact[0] != "Runs"],
+        facts=instance_facts(runs) + [fact for fact in view.facts if fact[0] not in ("Runs", REFERENCES)],
         table=runs_table(runs, view.board.timed),
         charts=[chart for chart in charts if chart.series],
         drawn=drawn,

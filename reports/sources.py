@@ -32,7 +32,9 @@ class Sources:
         try:
             return draw(results.instance(content), results.solution(best), best.solver.label)
         except InputError as error:
-            self.warnings.append(f"{best.instance.name} is not drawn. {error}")
+            self.warnings.append(
+                f"{best.instance.name} is not drawn. {error} `suite run` on it repairs the file."
+            )
             return None
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from suite.instances.storage import FileKind, write_atomically
-from suite.reports.facts import Facts
+from suite.reports.facts import REFERENCES, Facts
 from suite.reports.tables import Cell, Table
 
 _RANGES = "Ranges are 95% bootstrap intervals over instances, and a miss counts at the full budget."
@@ -41,11 +41,13 @@ def _require_replaceable(stem: Path) -> None:
 def write_table(table: Table, stem: Path, facts: Facts) -> None:
     """Writes `stem` with the endings .csv, .md and .tex."""
     conditions = " ".join(f"{name}: {value}." for name, value in facts)
-    ranges = _RANGES * any(cell.interval is not None for row in table.rows for cell in row.cells)
+    ranges = _RANGES if any(cell.interval is not None for row in table.rows for cell in row.cells) else ""
     caption = " ".join(filter(None, (f"{table.title}.", table.note, ranges, conditions)))
     _require_replaceable(stem)
     write_atomically(f"{stem}.tex", _latex(table, caption))
-    write_atomically(f"{stem}.csv", frame_csv(_frame(table)))
+    # A CSV file has no caption, so what casts doubt on its figures gets a column.
+    doubts = {name: value for name, value in facts if name == REFERENCES}
+    write_atomically(f"{stem}.csv", frame_csv(_frame(table).assign(**doubts)))
     write_atomically(f"{stem}.md", _markdown(table, caption))
 
 

@@ -13,7 +13,7 @@ from suite.instances.errors import counted, printable
 from suite.reports.boards import Board, grouped, make_boards
 from suite.reports.facts import cautions, facts
 from suite.reports.leaderboard import leaderboard
-from suite.reports.published import published_rivals
+from suite.reports.published import published_rivals, why_unmatched
 from suite.reports.ranking import rankings
 from suite.reports.tables import Table
 
@@ -23,6 +23,8 @@ _WIDTH_OF_A_FILE = 130
 def print_leaderboard(records: Sequence[Record], target: float | None = None) -> None:
     """Prints a ranked table for each split and track, and a place among the published results."""
     print_boards(make_boards(records, target, published_rivals(records)))
+    for reason in why_unmatched(records):
+        _console().print(Text(reason, "yellow"))
 
 
 def print_boards(boards: Sequence[Board]) -> None:
@@ -32,7 +34,7 @@ def print_boards(boards: Sequence[Board]) -> None:
         (_, split), *others = facts([board])
         console.print(Text.assemble("\n", (printable(split), "bold")))
         console.print(Text(printable(" ".join(f"{name}: {value}." for name, value in others)), "dim"))
-        for caution in cautions(board):
+        for caution in cautions(board, boards):
             console.print(Text(caution, "yellow"))
         for ranking in rankings(board):
             _print_table(leaderboard(ranking))
@@ -70,14 +72,17 @@ def _rich(table: Table, brevity: int) -> RichTable:
     kept = [k for k, column in enumerate(table.columns) if not (brevity and column.minor)]
     shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, brevity < 4, 0, 0))
     for column in (table.columns[k] for k in kept):
-        heading = Text("\n".join(map(printable, column.lines + [f"({column.unit})"] * bool(column.unit))))
+        lines = [*column.lines, f"({column.unit})"] if column.unit else column.lines
+        heading = Text("\n".join(map(printable, lines)))
         shown.add_column(heading, justify="right" if column.numeric else "left", overflow="fold")
     for row in table.rows:
         texts = []
         for k in kept:
-            cell, lasts = row.cells[k], 1 if table.columns[k].numeric else 4 if row.partial else 2
-            small = f" ({cell.detail})" if cell.detail and brevity <= lasts else ""
-            texts.append(Text.assemble((printable(cell.text), "bold" * cell.best), (printable(small), "dim")))
+            cell = row.cells[k]
+            has_room = brevity <= 1 if table.columns[k].numeric else brevity <= 2 or row.partial
+            small = f" ({cell.detail})" if cell.detail and has_room else ""
+            style = "bold" if cell.best else ""
+            texts.append(Text.assemble((printable(cell.text), style), (printable(small), "dim")))
         shown.add_row(*texts)
     return shown
 

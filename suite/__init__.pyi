@@ -4,7 +4,7 @@ from .checking import check as check
 from .conversion import convert as convert
 from .export import export_family as export_family
 from .export import export_split as export_split
-from .reports import publish as publish
+from .publishing import publish as publish
 from .reports import write_report as write_report
 from .reproduction import reproduce as reproduce
 from .scaffold import new_plugin as new_plugin

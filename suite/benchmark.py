@@ -5,19 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from suite.cases import Given, gather, proven_reference
+from suite.cases import Given, gather
 from suite.harness.entrant import SolverUnavailable
 from suite.harness.jobs import Job, Limits
 from suite.harness.machine import usable_cores
-from suite.harness.metrics import runs_frame
-from suite.harness.plan import engines_of, enter, jobs_for, settles, shard_of
+from suite.harness.metrics import FAILURES, runs_frame
+from suite.harness.plan import engines_of, enter, is_done, jobs_for, shard_of
 from suite.harness.protocol import MEMORY_GB, Protocol
-from suite.harness.record import Record
+from suite.harness.record import UNCONFIRMED, Record
 from suite.harness.store import Results, editions
 from suite.harness.workers import Pool
-from suite.instances import Case, InputError
+from suite.instances import InputError
+from suite.naming import Names
 from suite.progress import Display
-from suite.runner import conclude, make_runs, require_results_folder
+from suite.references import with_references
+from suite.runner import conclude, make_runs, repair_instances, require_results_folder
 from suite.solvers.plugins.choices import Wish, choose
 
 if TYPE_CHECKING:
@@ -39,6 +41,7 @@ def run(
     out: str | Path = "results",
     scheduler: str | None = None,
     shard: str | None = None,
+    retry: bool = False,
     quiet: bool = False,
     leaderboard: bool = True,
     report: bool = True,
@@ -46,8 +49,9 @@ def run(
     """Runs every solver on every instance and seed, and gives a row per run, as in `runs.csv`.
 
     `solvers` are names, plugin files, classes, or objects such as `Mine(kicks=5)`. The other arguments are
-    the options of `suite run`. Runs that `out` already holds are not made again. `quiet` shows only
-    warnings. Without `leaderboard` no table is printed, and without `report` neither `report.html` nor
+    the options of `suite run`. Runs that `out` already holds are not made again, unless they failed
+    and `retry` is set. `quiet` shows only warnings.
+    Without `leaderboard` no table is printed, and without `report` neither `report.html` nor
     `runs.csv` is written.
 
     A solver that cannot be loaded does not stop the others: the frame's `attrs["problems"]` says why.
@@ -58,7 +62,8 @@ def run(
         if count is not None and count < 1:
             raise InputError(f"The number of {name} must be at least 1, not {count}.")
     choices, results = choose(solvers), Results(out)
-    gathered = gather(split, instances, limit)
+    names = Names(results)
+    gathered = gather(split, instances, limit, names)
     cases = shard_of(gathered, shard)
     require_results_folder(results.folder)
     planned: list[Job] = []
@@ -73,11 +78,12 @@ def run(
                 raise SolverUnavailable("\n\n".join(problems))
             for problem in problems:
                 display.warn(problem)
-            cases = list(_with_references(cases, results, display))
+            cases, unconfirmed = with_references(cases, results, display)
             planned = jobs_for(entrants, cases, seeds, limits, engines_of(gathered))
-            waiting = _waiting(planned, results, display)
-            results.declare(_editions(planned))
-            problems += make_runs(waiting, results, pool, display, jobs or usable_cores(), scheduler)
+            planned = [_flagged(job, unconfirmed) for job in planned]
+            waiting = _waiting(planned, results, display, retry)
+            results.declare(_editions(planned) | names.claims)
+            problems += make_runs(waiting, results, pool, display, jobs or usable_cores(), scheduler, retry)
     except KeyboardInterrupt:
         if planned and results.folder.exists():
             conclude(results, planned, leaderboard and not quiet, report)
@@ -89,12 +95,8 @@ def run(
     return frame
 
 
-def _with_references(cases: Sequence[Case], results: Results, display: Display) -> Iterable[Case]:
-    for place, case in enumerate(cases, start=1):
-        if case.reference is None:
-            display.doing(f"Finding a reference for {case.instance.name} ({place} of {len(cases)})")
-            case = replace(case, reference=results.reference(case.instance, proven_reference))
-        yield case
+def _flagged(job: Job, unconfirmed: set[str]) -> Job:
+    return replace(job, flags=(*job.flags, UNCONFIRMED)) if job.about.content_hash in unconfirmed else job
 
 
 def _editions(planned: Sequence[Job]) -> dict[str, str]:
@@ -104,12 +106,15 @@ def _editions(planned: Sequence[Job]) -> dict[str, str]:
     return found
 
 
-def _waiting(planned: Sequence[Job], results: Results, display: Display) -> list[Job]:
-    waiting = [job for job in planned if not settles(results.find(job.key), job)]
+def _waiting(planned: Sequence[Job], results: Results, display: Display, retry: bool) -> list[Job]:
+    """The jobs that have yet to be run. It says what is reused, and repairs the instance files of that."""
+    stored = {job: results.find(job.key) for job in planned}
+    reused = {job: record for job, record in stored.items() if record and is_done(job, record, retry)}
     for path in results.damaged:
         display.warn(f"{path} is damaged, and is run again.")
-    if len(waiting) < len(planned):
-        display.say(
-            f"{len(planned) - len(waiting):,} of the {len(planned):,} runs are already in {results.folder}."
-        )
-    return waiting
+    repair_instances(results, list(reused), display)
+    if reused:
+        display.say(f"{len(reused):,} of the {len(planned):,} runs are already in {results.folder}.")
+    if failed := sum(record.status in FAILURES for record in reused.values()):
+        display.say(f"{failed:,} of them failed; --retry makes those again.")
+    return [job for job in planned if job not in reused]

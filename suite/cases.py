@@ -1,17 +1,25 @@
 """The instances that a benchmark command names."""
 
+import warnings
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
-from suite.instances import Case, InputError, Instance, Reference, load_split
+from suite.harness.store import is_stored_copy
+from suite.instances import Case, InputError, Instance, load_split
+from suite.instances.errors import InputWarning, counted
+from suite.naming import Names
+from suite.outputs import SOLUTION
 
 Given = str | Path | Instance | Case
 
 
 def gather(
-    split: str | Iterable[str] | None, instances: Given | Iterable[Given] | None, limit: int | None
+    split: str | Iterable[str] | None,
+    instances: Given | Iterable[Given] | None,
+    limit: int | None,
+    names: Names | None = None,
 ) -> list[Case]:
     """The cases of splits, or of instance files, folders of them and Instance objects."""
     if (split is None) == (instances is None):
@@ -21,11 +29,11 @@ def gather(
     if limit is not None and limit < 1:
         raise InputError(f"The limit must be at least 1, not {limit}.")
     if split is not None:
-        names = [name.strip() for name in (split.split(",") if isinstance(split, str) else split)]
-        cases = [case for name in names if name for case in load_split(name, limit)]
+        listed = (split if isinstance(split, str) else ",".join(split)).split(",")
+        cases = [case for name in listed if name.strip() for case in load_split(name.strip(), limit)]
     elif instances is not None:
-        listed = [instances] if isinstance(instances, Given) else list(instances)
-        cases = [case for given in listed for case in _cases(given, limit)][:limit]
+        given = [instances] if isinstance(instances, Given) else list(instances)
+        cases = _own_cases(given, limit, names or Names())
     if not cases:
         raise InputError("There is no instance to run.")
     distinct = {(case.split, case.instance.name, case.instance.content_hash): case for case in cases}
@@ -35,33 +43,50 @@ def gather(
     return list(distinct.values())
 
 
-def proven_reference(instance: Instance) -> Reference:
-    """The best objective that `clique-cg` verifies within a minute, or a gap of 0.1%, with its bound."""
-    from suite.solvers.clique_cg.solver import best_solution
-
-    solution = best_solution(instance, gap=0.001, time_limit=60.0)
-    assert solution.upper_bound is not None
-    return Reference(float(solution.objective), float(max(solution.upper_bound, solution.objective)))
-
-
-def _cases(given: Given, limit: int | None) -> list[Case]:
-    if isinstance(given, Case):
-        return [given]
-    if isinstance(given, Instance):
-        return [Case(given, "instances")]
+def _own_cases(given: list[Given], limit: int | None, names: Names) -> list[Case]:
+    """The first `limit` of the objects, and as many from each folder."""
     from suite.instances import read_instance, read_reference
 
-    path = Path(given)
-    files = sorted(path.glob("[!.]*.json")) if path.is_dir() else [path]
-    if not files:
+    objects = [each for each in given if isinstance(each, Instance | Case)]
+    cases = [each if isinstance(each, Case) else Case(each, "instances") for each in objects[:limit]]
+    folders: dict[Path, dict[Path, Path]] = {}
+    for path in (Path(each) for each in given if isinstance(each, str | Path)):
+        files = _instance_files(path, limit)
+        folder = files[0].resolve().parent
+        folders.setdefault(folder, {}).update({folder / file.name: file for file in files})
+    for folder, paths in folders.items():
+        read = {
+            place: Case(read_instance(file), folder.name, read_reference(file))
+            for place, file in islice(paths.items(), limit)
+        }
+        cases += names.named(folder, read)
+    return cases
+
+
+def _instance_files(path: Path, limit: int | None) -> list[Path]:
+    if not path.is_dir():
+        if SOLUTION.matches(path):
+            raise InputError(
+                f"{path} is a solution, not an instance; `suite convert` writes an instance file."
+            )
+        return [path]
+    files = sorted(file for file in path.glob("[!.]*.json") if not file.is_dir())
+    # The copies in a results folder are instances like any others, unless they lie among their originals.
+    originals = [file for file in files if not is_stored_copy(file)]
+    left_out = sorted(set(files) - set(originals)) if originals else []
+
+    def instances() -> Iterator[Path]:
+        for file in originals or files:
+            if SOLUTION.matches(file):
+                left_out.append(file)
+            else:
+                yield file
+
+    found = list(islice(instances(), limit))
+    if left_out:
+        shown = ", ".join(file.name for file in left_out[:3]) + (", ..." if len(left_out) > 3 else "")
+        what = f"{counted(len(left_out), 'file')} that linksched wrote as output ({shown})"
+        warnings.warn(f"{path}: left out {what}.", InputWarning, stacklevel=2)
+    if not found:
         raise InputError(f"{path} holds no instance files (*.json).")
-    split = files[0].resolve().parent.name or "instances"
-    cases = [Case(read_instance(file), split, read_reference(file)) for file in files[:limit]]
-    # Copies of one file tend to keep its name inside.
-    counts = Counter(case.instance.name for case in cases)
-    return [
-        replace(case, instance=replace(case.instance, name=file.stem))
-        if counts[case.instance.name] > 1
-        else case
-        for file, case in zip(files, cases, strict=False)
-    ]
+    return found

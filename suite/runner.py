@@ -10,9 +10,9 @@ from pathlib import Path
 
 from suite.harness.jobs import Finished, Job
 from suite.harness.metrics import FAILURES
-from suite.harness.plan import settles
+from suite.harness.plan import is_done
 from suite.harness.record import Record
-from suite.harness.store import Results
+from suite.harness.store import Results, foreign_files
 from suite.harness.workers import Pool
 from suite.instances.errors import InputError, counted, printable
 from suite.instances.storage import write_atomically
@@ -20,6 +20,8 @@ from suite.progress import Display
 from suite.solvers.plugins.fingerprint import digest, file_digest
 
 _DERIVED = ("report.html", "runs.csv")
+_STAMP = ".reported"
+"""A hash of the runs that the derived files were last written from."""
 _SHOWN_LINES = 20
 
 
@@ -29,14 +31,36 @@ def require_results_folder(folder: Path) -> None:
     if not (existing.is_dir() and os.access(existing, os.W_OK)):
         raise InputError(f"{existing} is not a writable folder; choose another --out.")
     if not ((folder / "current").is_dir() or Results(folder).keys()):
-        for path in (folder / name for name in _DERIVED if (folder / name).exists()):
-            raise InputError(
-                f"{path} is not from `suite run`, and would be overwritten; choose another --out."
+        for path in (folder / name for name in _DERIVED):
+            if path.exists():
+                raise InputError(
+                    f"{path} is not from `suite run`, and would be overwritten; choose another --out."
+                )
+    if foreign := foreign_files(folder):
+        raise InputError(
+            f"{foreign[0].parent} holds files of yours, such as {foreign[0].name}, and `suite run` would "
+            f"write its own among them. Choose another --out, such as {folder / 'results'}."
+        )
+
+
+def repair_instances(results: Results, reused: Sequence[Job], display: Display) -> None:
+    """Stores again the instance of any reused run whose file is missing or damaged."""
+    for job in reused:
+        if results.keep(job.instance):
+            display.warn(
+                f"{results.instance_path(job.about.content_hash)} was damaged, and is written again."
             )
+            (results.folder / _STAMP).unlink(missing_ok=True)
 
 
 def make_runs(
-    jobs: Sequence[Job], results: Results, pool: Pool, display: Display, cores: int, scheduler: str | None
+    jobs: Sequence[Job],
+    results: Results,
+    pool: Pool,
+    display: Display,
+    cores: int,
+    scheduler: str | None,
+    retry: bool,
 ) -> list[str]:
     """Makes and stores the runs. Gives the problems that kept any from being made."""
     if not jobs:
@@ -45,9 +69,9 @@ def make_runs(
     problems: dict[str, str] = {}
     told: set[tuple[str, ...]] = set()
 
-    def still_wanted() -> Iterator[Job]:
+    def still_missing() -> Iterator[Job]:
         for job in jobs:  # Another command may be at work in the same folder.
-            if job.entrant.info.label in problems or settles(results.find(job.key), job):
+            if job.entrant.info.label in problems or is_done(job, results.find(job.key), retry):
                 display.advance(job, None, workers)
             else:
                 yield replace(job, workers=workers or 1)
@@ -59,7 +83,7 @@ def make_runs(
         outcomes = run_on_cluster(scheduler, jobs)
     else:
         display.begin(jobs, "Warming up (after an install, compiling takes a minute or so)")
-        outcomes = pool.run(still_wanted(), workers or 1)
+        outcomes = pool.run(still_missing(), workers or 1)
     with closing(outcomes):
         for job, answer in outcomes:
             label = job.entrant.info.label
@@ -79,7 +103,7 @@ def make_runs(
 
 def conclude(results: Results, planned: Sequence[Job], leaderboard: bool, report: bool) -> None:
     """Prints the leaderboards that the command touched, and brings the folder's report up to date."""
-    with _turn(results.folder):
+    with _locked(results.folder):
         records = results.records()
         if records and report:
             _write_report(results, records)
@@ -96,7 +120,7 @@ def conclude(results: Results, planned: Sequence[Job], leaderboard: bool, report
 
 
 @contextmanager
-def _turn(folder: Path) -> Iterator[None]:
+def _locked(folder: Path) -> Iterator[None]:
     """Keeps one command's older report from replacing another's newer one."""
     handle = os.open(folder, os.O_RDONLY)
     try:
@@ -108,7 +132,7 @@ def _turn(folder: Path) -> Iterator[None]:
 
 
 def _write_report(results: Results, records: Sequence[Record]) -> None:
-    stamp = results.folder / ".reported"
+    stamp = results.folder / _STAMP
     runs = digest(version("linksched"), [(record.key, record.provenance.finished) for record in records])
 
     def state() -> bytes:

@@ -1,15 +1,15 @@
 """What `--solvers` and `run(solvers=...)` ask for, resolved without running any plugin's code."""
 
-import re
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from suite.instances.errors import InputError
 from suite.solvers.base import Method, Pricer
 from suite.solvers.plugins import registry
 from suite.solvers.plugins.builtin import PAPER
+from suite.solvers.plugins.notation import FILE_SUFFIXES, Item, parse
 from suite.solvers.plugins.parameters import Value, parameter_values, settings
 from suite.solvers.plugins.sources import Source, import_root, solver_class
 from suite.solvers.toolkit.fallback import ExactFallback
@@ -25,11 +25,13 @@ class Choice:
     parameters: tuple[tuple[str, Value], ...] = ()
     exact: bool = False
     """Whether it has the exact fallback."""
+    in_group: bool = field(default=False, compare=False)
+    """Whether it is one of several that were chosen at once. `+exact` then applies only to the pricers."""
 
     def build(self, solver: type[Method]) -> Method:
         """An object of the source's class, set up as chosen and not yet loaded."""
         method = solver(**settings(solver, dict(self.parameters)))
-        if not self.exact:
+        if not self.exact or (self.in_group and not isinstance(method, Pricer)):
             return method
         if not isinstance(method, Pricer):
             raise InputError(f"Only a pricer takes +exact, and {self.source} is an open-track solver.")
@@ -44,9 +46,7 @@ def choose(wishes: Wish | Iterable[Wish]) -> list[Choice]:
         if isinstance(wish, Path):
             choices.append(_from_file(wish))
         elif isinstance(wish, str):
-            # A comma before `key=` is taken to separate parameters, as people tend to write them.
-            items = re.sub(r",\s*(?=\w+=)", ":", wish).split(",")
-            choices += [choice for item in items if item.strip() for choice in _from_text(item.strip())]
+            choices += [choice for item in parse(wish) for choice in _from_item(item)]
         else:
             choices.append(_from_object(wish))
     if not choices:
@@ -54,20 +54,18 @@ def choose(wishes: Wish | Iterable[Wish]) -> list[Choice]:
     return list(dict.fromkeys(choices))
 
 
-def _from_text(text: str) -> list[Choice]:
-    parts = text.split(":")
-    exact = any(part.endswith("+exact") for part in parts)
-    head, *rest = (part.removesuffix("+exact") for part in parts)
-    if head in ("all", "paper"):
-        found = [_from_name(name) for name in (registry.names() if head == "all" else PAPER)]
+def _from_item(item: Item) -> list[Choice]:
+    if item.head in ("all", "paper"):
+        names = registry.names() if item.head == "all" else PAPER
+        found = [replace(_from_name(name), in_group=True) for name in names]
+    elif "/" in item.head or item.head.endswith(FILE_SUFFIXES):
+        found = [_from_file(Path(item.head))]
     else:
-        found = [_from_file(Path(head)) if re.search(r"/|\.(py|safetensors)$", head) else _from_name(head)]
-    if rest and "=" not in rest[0] and found[0].source.file:
-        found = [Choice(replace(found[0].source, attribute=rest.pop(0)))]
-    given = {key.replace("-", "_"): value for key, _, value in (part.partition("=") for part in rest)}
-    if len(given) < len(rest) or not all("=" in part for part in rest):
-        raise InputError(f"In {text!r}, write each parameter once, as in NAME:key=value:key=value.")
-    return [replace(choice, parameters=(*choice.parameters, *given.items()), exact=exact) for choice in found]
+        found = [_from_name(item.head)]
+    if item.attribute:
+        found = [Choice(replace(found[0].source, attribute=item.attribute))]
+    given = item.parameters.items()
+    return [replace(choice, parameters=(*choice.parameters, *given), exact=item.exact) for choice in found]
 
 
 def _from_name(name: str) -> Choice:
@@ -79,7 +77,7 @@ def _from_name(name: str) -> Choice:
 
 def _from_file(path: Path) -> Choice:
     path = path.expanduser()
-    if not path.is_file() or path.suffix not in (".py", ".safetensors"):
+    if not path.is_file() or path.suffix not in FILE_SUFFIXES:
         raise InputError(f"{path}: there is no such plugin (.py) or model (.safetensors) file.")
     if path.suffix == ".py":
         return Choice(Source(file=path.resolve()))
@@ -100,8 +98,13 @@ def _from_object(wish: type[Method] | Method) -> Choice:
     wish = wish.pricer if isinstance(wish, ExactFallback) else wish
     solver = solver_class(type(wish) if isinstance(wish, Method) else wish)
     values = parameter_values(wish)
-    for key in () if isinstance(wish, type) else vars(wish).keys() & set(dir(solver)) - values.keys():
-        raise InputError(f"{key} is not a parameter of {solver.__name__}: annotate it, with a plain default.")
+    if not isinstance(wish, type):
+        # Only parameters reach the worker, so any other attribute that the object overrides would be lost.
+        lost = [key for key in vars(wish) if hasattr(solver, key) and key not in values]
+        if lost:
+            raise InputError(
+                f"{lost[0]} is not a parameter of {solver.__name__}: annotate it, with a plain default."
+            )
     return Choice(_source_of(solver), tuple(values.items()), exact)
 
 

@@ -14,6 +14,7 @@ from typing import Any
 
 from suite.solvers.plugins.fingerprint import closure, imports
 
+_LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 _DERIVED = re.compile(r"/__pycache__/|\.(egg|dist)-info/|\.nb[ic]$")
 """The caches of Python and numba, and package metadata."""
 
@@ -67,6 +68,11 @@ def is_installed(path: str | Path) -> bool:
     return f"{path}/".startswith(_installed_folders())
 
 
+def is_in_library(path: Path) -> bool:
+    """Whether a path lies among the installed packages of some environment."""
+    return not set(path.parts).isdisjoint(_LIBRARY_FOLDERS)
+
+
 def with_local_imports(sources: Iterable[Path], roots: Iterable[Path]) -> set[Path]:
     """The sources, and the files under `roots` that they import, even if only inside a function."""
     roots = list(roots)
@@ -98,7 +104,7 @@ def _installed_folders() -> tuple[str, ...]:
         *site.getsitepackages(),
         site.getusersitepackages(),
         # A cluster's modules, or a .pth file, add the libraries of other environments to the path.
-        *(folder for folder in sys.path if Path(folder).name in ("site-packages", "dist-packages")),
+        *(folder for folder in sys.path if Path(folder).name in _LIBRARY_FOLDERS),
         *(f"{sys.prefix}/{name}" for name in ("lib", "share")),
         *("/proc", "/sys", "/etc", "/lib", "/usr/lib", "/usr/share", "/System", "/dev/null", "/dev/urandom"),
     ]

@@ -53,7 +53,8 @@ def label(name: str, changed: Mapping[str, Value], exact: bool = False) -> str:
     words = {
         key: str(value).lower() if isinstance(value, bool | None) else value for key, value in changed.items()
     }
-    return name + "+exact" * exact + "".join(f":{key}={word}" for key, word in words.items())
+    head = f"{name}+exact" if exact else name
+    return head + "".join(f":{key}={word}" for key, word in words.items())
 
 
 def _evaluated(annotation: object, owner: type, default: Value) -> object:

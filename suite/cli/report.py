@@ -36,14 +36,28 @@ def report(
     print_boards(made.boards)
     for warning in made.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
-    print(f"\nWrote {made.page} and {out / 'runs.csv'}" + f", and the files in {out / 'paper'}" * paper)
+    extras = f", and the files in {out / 'paper'}" if paper else ""
+    print(f"\nWrote {made.page} and {out / 'runs.csv'}{extras}")
     if open_page:
         webbrowser.open(made.page.resolve().as_uri())
 
 
-def publish(folders: Annotated[list[Path], Argument(metavar="DIR...", help="Results folders.")]) -> None:
-    """For maintainers: make the built-in solvers' runs this installation's published results."""
-    from suite.reports.published import publish
+def publish(
+    folders: Annotated[list[Path], Argument(metavar="DIR...", help="Results folders.")],
+    into: Annotated[Path, Option(metavar="DIR", help="The checkout's reports/published_results.")],
+    run: Annotated[bool, Option("--run", help="First make the outdated and missing runs, in DIR.")] = False,
+    same_machine: Annotated[
+        bool, Option("--same-machine", help="This machine is as fast as that of the published runs.")
+    ] = False,
+    jobs: Annotated[int | None, Option(metavar="N", help="Workers.  [default: one per core]")] = None,
+) -> None:
+    """For maintainers: merge the built-in solvers' runs into the published results."""
+    from suite import publishing
+    from suite.cli.run import running
 
-    for path in publish(folders):
+    with running():
+        written = publishing.publish(folders, into, run_missing=run, same_machine=same_machine, jobs=jobs)
+    for path in written:
         print(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB)")
+    if not written:
+        print(f"Nothing is new for {into}.")

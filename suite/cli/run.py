@@ -1,6 +1,5 @@
 """`suite run`."""
 
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,9 +14,11 @@ _SOLVERS = "all, paper, or a list such as greedy,./mine.py:kicks=5,greedy+exact.
 
 
 def run(
-    solvers: Annotated[str, Option(metavar="LIST", help=_SOLVERS)],
-    split: Annotated[str | None, Option(metavar="NAME,NAME", help="Splits, sweeps or streams.")] = None,
-    instances: Annotated[Path | None, Option(metavar="PATH", help="An instance file or a folder.")] = None,
+    solvers: Annotated[list[str], Option(metavar="LIST", help=_SOLVERS)],
+    split: Annotated[list[str] | None, Option(metavar="NAME,NAME", help="Splits, sweeps or streams.")] = None,
+    instances: Annotated[
+        list[Path] | None, Option(metavar="PATH", help="An instance file or a folder.")
+    ] = None,
     limit: Annotated[int | None, Option(metavar="N", help="Only the first N instances of each.")] = None,
     seeds: Annotated[int, Option(metavar="N", help="Runs per solver and instance.")] = 1,
     jobs: Annotated[int | None, Option(metavar="N", help="Workers.  [default: one per core]")] = None,
@@ -28,15 +29,19 @@ def run(
     out: Annotated[Path, Option(metavar="DIR", help="The results folder.")] = Path("results"),
     scheduler: Annotated[str | None, Option(metavar="URL", help="Run on this dask cluster.")] = None,
     shard: Annotated[str | None, Option(metavar="I/N", help="Only every Nth instance, from the Ith.")] = None,
+    retry: Annotated[bool, Option("--retry", help="Make failed runs again.")] = False,
 ) -> None:
-    """Run solvers and rank them. Runs that the results folder already holds are not repeated."""
+    """Run solvers and rank them. Runs that the results folder already holds are not repeated.
+
+    --solvers, --split and --instances may be given several times, and add up.
+    """
     from suite.benchmark import run as benchmark
 
     with running():
         runs = benchmark(
             solvers,
-            split,
-            instances=instances,
+            split or None,
+            instances=instances or None,
             limit=limit,
             seeds=seeds,
             jobs=jobs,
@@ -47,6 +52,7 @@ def run(
             out=out,
             scheduler=scheduler,
             shard=shard,
+            retry=retry,
         )
     for problem in runs.attrs["problems"]:
         print(f"Not ranked in full: {problem.splitlines()[0].rstrip(':')} (see above).", file=sys.stderr)
@@ -59,7 +65,6 @@ def running() -> Iterator[None]:
     """Turns the ways in which a benchmark is cut short into a message and an exit status."""
     from suite.harness.entrant import SolverUnavailable
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a batch system ends a job
     try:
         yield
     except SolverUnavailable as problem:

@@ -1,7 +1,6 @@
 """Trains a learned pricer: rounds of its trainer, of which the validation instances choose the best."""
 
 import math
-import re
 import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -19,6 +18,7 @@ from suite.progress import Display
 from suite.solvers.learning.models import Origin, read_origin, write_model
 from suite.solvers.learning.trainer import TRAINERS, Trainer
 from suite.solvers.plugins.fingerprint import digest
+from suite.solvers.plugins.notation import parse
 from suite.solvers.plugins.parameters import Value, label, settings
 from suite.training.curve import write_curve
 from suite.training.data import Lessons
@@ -95,13 +95,13 @@ def train(
 
 
 def _trainer(text: str) -> tuple[str, type[Trainer], dict[str, Value]]:
-    name, *parts = re.split("[:,]", text)
+    items = parse(text)
+    if len(items) != 1 or items[0].exact:
+        raise InputError(f"Name one solver to train, as in NAME or NAME:key=value:key=value, not {text!r}.")
+    name = items[0].head
     if name not in TRAINERS:
         raise unknown("trainable solver", name, TRAINERS)
-    given = {
-        key.strip().replace("-", "_"): value for key, _, value in (part.partition("=") for part in parts)
-    }
-    changed = settings(kind := resolve_name(TRAINERS[name]), given)
+    changed = settings(kind := resolve_name(TRAINERS[name]), items[0].parameters)
     for key, value in changed.items():
         is_count = type(value) is int and getattr(kind, key) > 0
         least = 1 if is_count else 0

@@ -4,9 +4,13 @@ from itertools import islice
 import psutil
 import pytest
 
+from suite.harness.entrant import SolverUnavailable
+from suite.harness.jobs import Inspect, Limits
 from suite.harness.watch import KEPT
+from suite.harness.workers import Pool
 from suite.instances import verify
 from suite.solvers import iterate
+from suite.solvers.plugins.choices import choose
 from suite.solvers.pricers.random import Random
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_DATA or a subreaper")
@@ -216,3 +220,18 @@ def test_a_worker_that_is_killed_is_replaced_and_its_run_made_again(runs_of, wri
     (finished,) = runs_of(write_plugin(tmp_path / "unlucky.py", body))
     assert finished.record.status == "reached"
     assert not psutil.pid_exists(int((tmp_path / "once").read_text()))
+
+
+@pytest.mark.parametrize(
+    ("startup", "cause"),
+    [
+        ("raise RuntimeError('no cache folder')", "status 1.*no cache folder"),
+        ("import os; os.abort()", "SIGABRT"),
+    ],
+)
+def test_a_worker_that_cannot_start_shows_why(startup, cause, tmp_path, monkeypatch):
+    (tmp_path / "resource.py").write_text(startup)  # The supervisor imports it first thing.
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with Pool() as pool, pytest.raises(SolverUnavailable, match=f"(?s){cause}") as raised:
+        pool.workers(1)[0].ask(Inspect(choose("greedy")[0], Limits()))
+    assert "memory" not in str(raised.value).replace(str(tmp_path), "")

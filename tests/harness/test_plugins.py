@@ -7,6 +7,7 @@ from suite.harness.jobs import Limits
 from suite.harness.plan import enter, jobs_for, shard_of
 from suite.instances import InputError
 from suite.solvers import Pricer
+from suite.solvers.plugins.builtin import BUILTINS
 from suite.solvers.plugins.choices import choose
 
 
@@ -171,3 +172,25 @@ def test_shards_divide_the_instances():
     for wrong in ("0/3", "4/3", "3", "a/b", ""):
         with pytest.raises(InputError, match="I/N"):
             shard_of("abcde", wrong)
+
+
+def test_exact_on_a_group_applies_to_its_pricers(entered, write_plugin, tmp_path):
+    labels = [entrant.info.label for entrant in entered("all+exact,clique-cg")]
+    assert labels == [name if name == "clique-cg" else f"{name}+exact" for name in BUILTINS]
+
+    path = write_plugin(tmp_path / "wide.py", "pass", open_track=True)
+    with pytest.raises(InputError, match="Only a pricer"):
+        entered(f"{path}+exact")
+    path.write_text(
+        path.read_text() + "class P(Pricer):\n    name = 'p'\n    def propose(self, state): return []\n"
+    )
+    wide, pricer = entered(f"{path}+exact")
+    assert (wide.info, pricer.info.label) == (entered(f"{path}:Plugin")[0].info, "p+exact")
+
+
+def test_a_plugin_runs_from_a_folder_with_a_comma_and_a_colon(runs_of, write_plugin, tmp_path):
+    path = write_plugin(tmp_path / "run 1, 12:30" / "mine.py", members="kicks: int = 1")
+    assert [run.record.solver.label for run in runs_of(f"{path}:kicks=2,greedy")] == [
+        "mine:kicks=2",
+        "greedy",
+    ]

@@ -10,6 +10,7 @@ from suite.harness.store import Results
 from suite.instances import Reference, build_instance
 from suite.reports import published
 from suite.solvers.engine.loop import Engine
+from suite.solvers.versions import VERSIONS
 
 
 def _chain(number, nodes=("a", "b", "c", "d")):
@@ -28,11 +29,14 @@ def _record(solver="greedy", number=0, hit=3, *, objectives=None, step=0.1, seed
         name=f"net-{number}",
         split=changes.pop("split", "random-small@1"),
         content_hash=changes.pop("content_hash", None) or _chain(number).content_hash,
-        reference=Reference(reference := changes.pop("reference", 10), reference * 1.01),
+        reference=Reference(reference := changes.pop("reference", 10), reference * 1.005),
         level=changes.pop("level", None),
     )
     who = SolverInfo(
-        label=solver, name=solver, track=changes.pop("track", "pricing"), code=changes.pop("code", "c0")
+        label=solver,
+        name=solver,
+        track=changes.pop("track", "pricing"),
+        code=changes.pop("code", str(VERSIONS.get(solver, "c0"))),
     )
     fields = {
         "solver": who,

@@ -1,14 +1,21 @@
 import pytest
 
+import suite
 from suite.harness.metrics import score
 from suite.harness.protocol import Protocol
 from suite.instances import InputError
-from suite.reports import print_leaderboard, publish, write_report
+from suite.reports import print_leaderboard, write_report
 from suite.reports.published import published_rivals, read_published
+from suite.solvers.versions import VERSIONS
 
 
 @pytest.fixture
-def shipped(record, store):
+def publish(published_folder):
+    return lambda folders, **options: suite.publish(folders, published_folder, **options)
+
+
+@pytest.fixture
+def shipped(publish, record, store):
     runs = [
         record(name, k, hit) for name, hit in (("mwis", 4), ("greedy", 8), ("plugin", 1)) for k in range(3)
     ]
@@ -68,12 +75,67 @@ def test_own_run_replaces_the_published_one_only_if_the_code_is_the_same(shipped
     assert labels(published_rivals([record("greedy", code="edited")])) == ["greedy (published)", "mwis"]
 
 
-def test_rounding_never_moves_an_iteration_count(record, store):
+def test_rounding_never_moves_an_iteration_count(publish, record, store):
     publish([store([record(objectives=[5, 8.9999909999, 9.5])])])
     assert score(read_published().records[0]).iterations_to_target == 2
 
 
-def test_runs_of_two_machines_are_not_published(record, store, published_folder):
+def test_runs_of_two_machines_are_not_published(publish, record, store, published_folder):
     with pytest.raises(InputError, match="differ in machine"):
         publish([store([record("mwis"), record("greedy", machine="other (B)")])])
     assert not published_folder.exists()
+
+
+def test_one_more_run_is_merged_and_drops_nothing(shipped, publish, record, store):
+    before = read_published()
+    assert publish([store([record("greedy", 0, hit=8, step=5)])]) == []
+    assert publish([store([record("greedy", 0, seed=1)])]) == shipped
+    after = read_published()
+    assert [run for run in after.records if run.seed == 0] == before.records
+    assert (len(after.records), after.drawings.keys()) == (7, before.drawings.keys())
+
+
+def test_a_new_version_is_published_whole_or_not_at_all(shipped, publish, record, store, monkeypatch):
+    old, before = [record("greedy", k) for k in range(3)], shipped[0].read_bytes()
+    monkeypatch.setitem(VERSIONS, "greedy", VERSIONS["greedy"] + 1)
+    with pytest.raises(InputError, match="no run of a current"):
+        publish([store(old)])
+    with pytest.raises(InputError, match="Only some runs of greedy"):
+        publish([store([record("greedy")])])
+    with pytest.raises(InputError, match="budget, target or engine"):
+        publish([store([record("greedy", k, engine="2") for k in range(3)])])
+    assert shipped[0].read_bytes() == before
+    publish([store([record("greedy", k) for k in range(3)])])
+    published = [(run.solver.label, run.solver.version) for run in read_published().records]
+    assert published == [("greedy", VERSIONS["greedy"])] * 3 + [("mwis", VERSIONS["mwis"])] * 3
+
+
+def test_a_track_comes_from_one_machine(shipped, publish, record, store, tmp_path):
+    elsewhere = store([record("mrc", k, machine="cpu (there)") for k in range(3)])
+    with pytest.raises(InputError, match="mix the times of two machines"):
+        publish([elsewhere])
+    publish([elsewhere], same_machine=True)
+    (board,) = write_report([], tmp_path).boards
+    assert (board.timed, list(board.standings)) == (True, ["greedy", "mrc", "mwis"])
+
+
+def test_tracks_from_different_machines_are_shown_apart(shipped, publish, record, store, tmp_path):
+    assert "different machines, so each" not in write_report([], tmp_path).page.read_text("utf-8")
+    publish([store([record("clique-cg", k, track="open", machine="cpu (there)") for k in range(3)])])
+    report = write_report([], tmp_path)
+    assert [list(board.standings) for board in report.boards] == [["greedy", "mwis"], ["clique-cg"]]
+    assert report.page.read_text("utf-8").count("published from different machines") == 2
+
+
+def test_nothing_is_published_into_an_installed_package(record, store, tmp_path):
+    into = tmp_path / "site-packages" / "suite" / "reports" / "published_results"
+    with pytest.raises(InputError, match="installed package"):
+        suite.publish([store([record()])], into)
+    assert not into.exists()
+
+
+def test_a_comparison_that_another_engine_rules_out_is_missed_aloud(shipped, record, store, tmp_path, capsys):
+    mine = [record("mine", engine="2")]
+    print_leaderboard(mine)
+    assert "are of engine e1" in capsys.readouterr().out
+    assert "are of engine e1" in write_report([store(mine)], tmp_path).page.read_text("utf-8")

@@ -3,13 +3,14 @@ import shutil
 import subprocess
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
 from suite.cli import app
-from suite.instances import InputError
-from suite.reports import write_report
+from suite.instances import InputError, Reference
+from suite.reports import print_leaderboard, write_report
 from suite.reports.table_files import write_table
 from suite.reports.tables import Cell, Column, Row, Table
 
@@ -118,3 +119,18 @@ def test_command_scores_again_beside_the_folders_own_report(record, store):
         ("stalled", ""),
         ("reached", "1"),
     ]
+
+
+@pytest.mark.parametrize(("bound", "shown"), [(11.0, True), (10.05, False)])
+def test_a_wide_gap_is_shown_wherever_scores_are(bound, shown, record, store, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("suite.reports.figure_files.write_figure", lambda *arguments: None)
+    run = record()
+    run = run.model_copy(
+        update={"instance": run.instance.model_copy(update={"reference": Reference(10, bound)})}
+    )
+    write_report([store([run])], tmp_path, paper=True)
+    print_leaderboard([run])
+    files = [tmp_path / "report.html", *(tmp_path / "paper").glob("*-pricing.*")]
+    texts = [capsys.readouterr().out, *(file.read_text("utf-8") for file in files)]
+    assert ["gap of up to 10.0" in text for text in texts] == [shown] * 5
+    assert pd.read_csv(tmp_path / "runs.csv")["reference_gap"][0] == pytest.approx(bound / 10 - 1)

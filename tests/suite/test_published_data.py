@@ -1,15 +1,19 @@
 """The runs in the package are those of today's code. docs/reports.md says how to make them again."""
 
-from itertools import product
+from itertools import islice, product
 
 import pytest
 
 import suite
+from suite.harness.machine import provenance
 from suite.harness.plan import engines_of
 from suite.instances import load_split
 from suite.instances.generation.splits import SPLIT_RECIPES, find_manifest
-from suite.reports.published import read_published
+from suite.publishing import outdated_solvers
+from suite.reports.published import FOLDER, read_published
+from suite.solvers import iterate
 from suite.solvers.plugins.builtin import BUILTINS
+from suite.solvers.plugins.choices import choose
 from suite.solvers.versions import VERSIONS
 
 
@@ -35,3 +39,29 @@ def test_a_plugin_alone_is_ranked_among_the_published_pricers(write_plugin, tmp_
     suite.run(str(write_plugin(tmp_path / "mine.py")), "random-small", limit=1, out=tmp_path, report=False)
     printed = capsys.readouterr().out
     assert all(f" {name} " in printed for name, solver in BUILTINS.items() if solver.track == "pricing")
+
+
+@pytest.mark.parametrize("name", [name for name, solver in BUILTINS.items() if solver.track == "pricing"])
+def test_a_published_run_replays_with_the_same_iterations(name, records):
+    case = load_split("random-medium", 1)[0]
+    (run,) = [
+        r for r in records if (r.solver.label, r.instance.name, r.seed) == (name, case.instance.name, 1)
+    ]
+    if run.provenance.cpu != provenance(1, 0, 0, 0).cpu:
+        pytest.skip("On another kind of CPU, the last bit of a number may break a tie another way.")
+    (choice,) = choose(name)
+    pricer = choice.build(*choice.source.classes().values())
+    pricer.load()
+    steps = islice(iterate(pricer, case.instance, run.seed), len(run.trace.objective[:30]))
+    assert [step.state.objective for step in steps] == pytest.approx(run.trace.objective[:30], rel=2e-6)
+
+
+def test_only_what_is_outdated_or_missing_has_to_be_run_to_publish(tmp_path, monkeypatch):
+    assert outdated_solvers("random-small", FOLDER) == []
+    assert outdated_solvers("random-small", tmp_path) == list(BUILTINS)
+    monkeypatch.setitem(VERSIONS, "clique-cg", 99)
+    assert outdated_solvers("random-small", FOLDER) == ["clique-cg"]
+    monkeypatch.setitem(VERSIONS, "mrc", 99)
+    assert outdated_solvers("random-small", FOLDER, same_machine=True) == ["mrc", "clique-cg"]
+    monkeypatch.setattr("suite.publishing.machine", lambda: "another (one)")
+    assert outdated_solvers("random-small", FOLDER) == list(BUILTINS)

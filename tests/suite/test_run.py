@@ -1,5 +1,6 @@
 import errno
 import gzip
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,9 @@ import pytest
 import suite
 from suite.harness import Results
 from suite.harness.workers import Pool
-from suite.instances import InputError, write_instance
+from suite.instances import InputError, Reference, read_instance, write_instance, write_solution
+from suite.instances.errors import InputWarning
+from suite.solvers import Engine
 
 
 @pytest.fixture(scope="module")
@@ -140,7 +143,7 @@ def test_an_instance_with_no_reference_gets_one_once(run, small_cases, tmp_path,
     write_instance(tmp_path / "own" / "bare.json", small_cases[0].instance)
     runs = run("greedy", instances=tmp_path / "own")
     assert runs["reference"][0] == pytest.approx(small_cases[0].reference.objective, rel=1e-3)
-    monkeypatch.setattr("suite.benchmark.proven_reference", None)
+    monkeypatch.setattr("suite.references.proven_reference", None)
     assert run("random", instances=tmp_path / "own" / "bare.json")["reference"][0] == runs["reference"][0]
 
 
@@ -178,3 +181,111 @@ def test_bad_input_is_refused_before_anything_is_written(options, message, run, 
     with pytest.raises(InputError, match=message):
         run("greedy", **options)
     assert not (tmp_path / "out").exists()
+
+
+def test_retry_makes_only_the_failed_runs_again(run, made, write_plugin, tmp_path, monkeypatch, capsys):
+    path = write_plugin(
+        tmp_path / "flaky.py", "assert self.instance.name == 'warm-up' or (HERE / 'mended').exists()"
+    )
+    assert run(["greedy", path], limit=1)["status"][0] == "crashed"
+    made()
+    (tmp_path / "mended").touch()
+    assert run(["greedy", path], limit=1, quiet=False, leaderboard=False)["status"][0] == "crashed"
+    assert "1 of them failed; --retry" in capsys.readouterr().err
+    assert "crashed" not in set(run(["greedy", path], limit=1, retry=True)["status"])
+    assert [solver for solver, *_ in made()] == ["flaky"]
+
+
+def test_a_stale_reference_makes_no_solver_invalid(run, small_cases, tmp_path):
+    case = small_cases[0]
+    write_instance(tmp_path / "own" / "stale.json", case.instance, Reference(1e4, 1e4))
+    runs = run("mwis", instances=tmp_path / "own")
+    assert list(runs["status"]) == ["reached"]
+    assert runs["reference"][0] == pytest.approx(case.reference.objective, rel=1e-3)
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_text("{"), "another instance"])
+def test_a_damaged_instance_file_is_repaired_though_no_run_is_made(damage, run, made, tmp_path, capsys):
+    run("greedy")
+    made()
+    path, other = sorted((tmp_path / "out" / "instances").iterdir())
+    damage(path) if callable(damage) else shutil.copy(other, path)
+    run("greedy")
+    assert read_instance(path).content_hash == path.stem
+    assert f"{path} was damaged" in capsys.readouterr().err
+    assert made() == []
+
+
+@pytest.fixture
+def write(small_cases, tmp_path):
+    """Writes the kth small network, with the name `site` inside."""
+
+    def write(path, k):
+        write_instance(
+            tmp_path / path, replace(small_cases[k].instance, name="site"), small_cases[k].reference
+        )
+        return tmp_path / path
+
+    return write
+
+
+def current(tmp_path):
+    return sorted((r.instance.split, r.instance.name) for r in Results(tmp_path / "out").records())
+
+
+def test_files_of_one_name_in_different_folders_keep_their_runs(run, made, write, tmp_path):
+    north, south = write("north/nets/site.json", 0), write("south/nets/site.json", 1)
+    for instances in (north, south.parent, [south, north]):
+        run("greedy", instances=instances)
+    assert current(tmp_path) == [("nets", "site"), ("south/nets", "site")]
+    assert len(made()) == 2
+
+    run("greedy", instances=write("south/nets/site.json", 2))  # an edit
+    assert current(tmp_path) == [("nets", "site"), ("south/nets", "site")]
+    assert len(made()) == 1
+
+
+def test_folders_of_one_name_may_be_run_together(run, write, tmp_path):
+    run(
+        "greedy", instances=[write("north/nets/site.json", 0).parent, write("south/nets/site.json", 1).parent]
+    )
+    assert current(tmp_path) == [("nets", "site"), ("south/nets", "site")]
+
+
+def test_files_with_one_name_inside_keep_their_runs(run, write, tmp_path):
+    run("greedy", instances=write("nets/a.json", 0))
+    run("greedy", instances=write("nets/b.json", 1))
+    assert current(tmp_path) == [("nets", "b"), ("nets", "site")]
+    assert len(run("greedy", instances=tmp_path / "nets")) == 2
+    assert current(tmp_path) == [("nets", "b"), ("nets", "site")]
+
+
+def test_a_folder_that_is_moved_keeps_its_name_and_runs(run, made, write, tmp_path):
+    run("greedy", instances=write("old/nets/site.json", 0))
+    made()
+    (tmp_path / "old").rename(tmp_path / "new")
+    run("greedy", instances=tmp_path / "new" / "nets")
+    assert made() == []
+    run("greedy", instances=write("new/nets/site.json", 1))
+    assert current(tmp_path) == [("nets", "site")]
+
+
+@pytest.mark.parametrize("subfolder", ["instances", "references", "current"])
+def test_results_are_not_written_among_a_users_instances(subfolder, run, write, tmp_path):
+    path = write(f"proj/{subfolder}/site.json", 0)
+    for instances in ({"instances": path.parent}, {}):
+        with pytest.raises(InputError, match="holds files of yours"):
+            run("greedy", out=tmp_path / "proj", **instances)
+    assert [file for file in (tmp_path / "proj").rglob("*") if file.is_file()] == [path]
+
+
+def test_our_own_outputs_in_a_folder_of_instances_are_left_out(run, write, small_cases, tmp_path):
+    instance, path = small_cases[0].instance, write("proj/instances/site.json", 0)
+    for name in ("a-solution.json", "a-solution.frame.json"):
+        write_solution(path.with_name(name), instance, Engine(instance).solution())
+    (tmp_path / "proj" / "current").mkdir()  # as 0.1.0 left it, with a copy beside the original
+    shutil.copy(path, path.with_name(f"{instance.content_hash}.json"))
+    with pytest.warns(InputWarning, match="left out 3 files"):
+        assert list(run("greedy", instances=path.parent, limit=1)["instance"]) == ["site"]
+    with pytest.raises(InputError, match="is a solution"):
+        run("greedy", instances=path.with_name("a-solution.json"))

@@ -10,9 +10,11 @@ import psutil
 import pytest
 
 import suite
+from suite.cases import gather
 from suite.harness import Results
 from suite.instances import InputError
 from suite.solvers.plugins.builtin import BUILTINS
+from suite.solvers.plugins.choices import choose
 
 SUITE = [sys.executable, "-m", "suite"]
 DOCS = Path(__file__).parents[2] / "docs"
@@ -157,6 +159,20 @@ def test_a_stopped_command_leaves_no_process_and_carries_on(
     assert command(tmp_path, *words).returncode == 0
     resumed = Results(tmp_path / "results").records()
     assert (len(resumed), resumed[:2]) == (4, finished)
+
+
+def test_repeated_options_add_up(monkeypatch):
+    from typer.testing import CliRunner
+
+    from suite.cli import app
+
+    def run(solvers, split, *, instances, limit, **options):
+        raise InputError([len(choose(solvers)), [case.split for case in gather(split, instances, limit)]])
+
+    monkeypatch.setattr("suite.benchmark.run", run)
+    words = "run --solvers greedy,mrc --solvers mwis --split office,grid-small --split random-small --limit 1"
+    (found,) = CliRunner().invoke(app, words).exception.args
+    assert found == [3, ["office@1", "grid-small@1", "random-small@1"]]
 
 
 def test_two_commands_on_one_folder_leave_it_whole(tmp_path, small_folder):

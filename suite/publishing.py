@@ -1,0 +1,71 @@
+"""For maintainers: brings the published results up to date."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from suite.benchmark import run
+from suite.harness.jobs import Limits
+from suite.harness.machine import machine
+from suite.harness.plan import enter, jobs_for
+from suite.harness.workers import Pool
+from suite.instances import InputError, load_split
+from suite.instances.generation.splits import SPLIT_RECIPES
+from suite.outputs import require_writable
+from suite.reports.published import merge_published, published_name, read_published
+from suite.solvers.plugins.builtin import BUILTINS
+from suite.solvers.plugins.choices import choose
+from suite.solvers.plugins.files import is_in_library
+
+SEEDS = dict.fromkeys(SPLIT_RECIPES, 3) | {"grid-large": 1}
+"""How many runs of each built-in solver are published on each instance of a split."""
+
+
+def publish(
+    folders: str | Path | Sequence[str | Path],
+    into: str | Path,
+    *,
+    run_missing: bool = False,
+    same_machine: bool = False,
+    jobs: int | None = None,
+) -> list[Path]:
+    """Merges the built-in solvers' runs in the folders into the files in `into`; gives those that it wrote.
+
+    `into` is `reports/published_results` of a checkout. With `run_missing`, the runs that it lacks or has in
+    an earlier version are first made in the first folder. A track of a split comes from one machine, so it is
+    made whole unless this machine made it, or `same_machine` vouches that this one is just as fast.
+    """
+    folders, into = [folders] if isinstance(folders, str | Path) else folders, Path(into)
+    if is_in_library(into.resolve()):
+        raise InputError(f"{into} is in an installed package; publish into a checkout's folder.")
+    require_writable([into / "results.json.xz"], [])
+    if run_missing:
+        outdated = {split: outdated_solvers(split, into, same_machine) for split in SEEDS}
+        if not any(outdated.values()):
+            return []
+        for split, solvers in outdated.items():
+            if solvers:
+                print(f"{split}: running {', '.join(solvers)}", flush=True)
+                _run(solvers, split, folders[0], jobs)
+    return merge_published(folders, into, same_machine)
+
+
+def outdated_solvers(split: str, into: Path, same_machine: bool = False) -> list[str]:
+    """The built-in solvers that have to run here for the split's published results to be current."""
+    cases = load_split(split)
+    published = read_published({cases[0].split}, into).records
+    with Pool() as pool:
+        entrants, _ = enter(choose(list(BUILTINS)), Limits(), pool)
+    keys = {record.key for record in published}
+    planned = jobs_for(entrants, cases, SEEDS[split], Limits())
+    outdated = {job.entrant.info.name for job in planned if job.key not in keys}
+    if not same_machine:
+        foreign = {r.solver.track for r in published if r.provenance.machine != published_name(machine())}
+        redone = foreign & {BUILTINS[name].track for name in outdated}
+        outdated |= {name for name, builtin in BUILTINS.items() if builtin.track in redone}
+    return [name for name in BUILTINS if name in outdated]
+
+
+def _run(solvers: Iterable[str], split: str, out: str | Path, jobs: int | None) -> None:
+    runs = run(solvers, split, seeds=SEEDS[split], jobs=jobs, out=out, leaderboard=False, report=False)
+    if runs.attrs["problems"]:
+        raise InputError(f"Some runs on {split} could not be made, so nothing was published.")
