@@ -109,7 +109,7 @@ def test_an_open_solver_that_reports_the_same_for_ever_runs_out_of_time(runs_of,
         ("replace(good, objective=float('nan'))", "must be a number"),
         ("replace(good, upper_bound=good.objective)", "below the reference"),
         ("replace(good, sets=[links + 0.0 for links in good.sets])", "not an integer"),
-        ("replace(good, flows=good.flows[0])", "shape"),
+        ("replace(good, flows=good.flows[0])", "two dimensions"),
         ("{'objective': 1}", "not dict"),
     ],
 )

@@ -4,18 +4,20 @@ import numpy as np
 import pytest
 
 from suite.harness.machine import cores_allowed, used_many_cores
-from suite.harness.messages import Claim, Ended, Point
+from suite.harness.messages import Ended, Point
 from suite.harness.protocol import Protocol
 from suite.harness.referee import Referee
-from suite.instances import Reference, build_instance
+from suite.harness.solving import _claim
+from suite.instances import Reference, Solution, build_instance
 
 LINK = build_instance("link", ["a", "b"], [[0, 0], [10, 0]], [("a", "b")], links=[("a", "b", 10.0)])
 OPTIMUM = Reference(10, 10)
 
 
 def point(objective, seconds=0.0, bound=None, repeats=0):
-    shares, flows = np.array([objective / 10]), np.array([[objective]], float)
-    claim = Claim(objective, [np.int32([0]).tobytes()], ((1,), shares.tobytes()), ((1, 1), flows.tobytes()))
+    claim = _claim(
+        LINK, Solution(objective, [[0]], np.array([objective / 10]), np.array([[objective]], float))
+    )
     return Point(seconds, claim, bound, repeats=repeats)
 
 
