@@ -1,15 +1,17 @@
 """A network that is one table: of nodes, or of links alone."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from suite.instances.errors import InputError
 from suite.instances.limits import MOST_NODES
 from suite.instances.readers.columns import find_id, words
 from suite.instances.readers.layouts import Layout, NoHeader, naming
 from suite.instances.readers.links import LINKS, ends
-from suite.instances.readers.network import Network
+from suite.instances.readers.network import Network, listing
 from suite.instances.readers.options import NetworkOptions
 from suite.instances.readers.positions import GLOBE, PLANE
 from suite.instances.readers.records import Records
@@ -66,6 +68,11 @@ def _of_records(name: str, records: Records, options: NetworkOptions, notes: lis
         return node_table_network(name, records, notes)
     nodes = list({str(node): node for pair in ends(records) for node in pair}.values())
     notes.append("The table lists links, and the nodes are their ends.")
+    spellings = defaultdict(list)
+    for node in nodes:
+        spellings[normalize("NFKC", str(node)).casefold()].append(node)
+    if alike := [" and ".join(map(repr, ids)) for ids in spellings.values() if len(ids) > 1]:
+        notes.append(f"Taken as different nodes, though spelt alike: {listing(alike)}.")
     attributes = Records([], [], len(nodes), lambda row: f"Node {nodes[row]!r}")
     return Network(name, nodes, attributes, links=records, notes=notes)
 

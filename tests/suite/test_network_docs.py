@@ -22,7 +22,8 @@ def test_the_commands_of_the_guide_run_and_print_the_throughput_shown(tmp_path):
     environment = os.environ | {"PYTHON": sys.executable}
     run = subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
-    assert re.search("Throughput .*", blocks("own-network.md", "text")[0])[0] in run.stdout
+    for shown in re.findall("(?:Throughput|Loads) .*", "".join(blocks("own-network.md", "text"))):
+        assert shown in run.stdout
     assert "Valid" in run.stdout
 
 

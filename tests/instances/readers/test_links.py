@@ -166,6 +166,8 @@ def test_a_table_of_links_alone_is_a_network_under_the_rule_hops(read, rates_of)
     imported = read("source,target,rate\na,b,6\nb,c,9\n")
     assert (imported.instance.nodes, imported.instance.radio.interference) == (("a", "b", "c"), "hops")
     assert "No node has a position, so the rule is taken to be hops." in imported.notes
+    notes = read("source,target,rate\na,b,6\nB,c,9\n").notes
+    assert "Taken as different nodes, though spelt alike: 'b' and 'B'." in notes
     assert set(rates_of(read("source,target\na,b\n", rate=3)).values()) == {3}
     with pytest.raises(InputError, match=r"Line 2: .*no rate, and no positions.*--rate"):
         read("source,target\na,b\n")
