@@ -34,30 +34,10 @@ _CABLE = re.compile(
     r"|(?<![a-z])(lan|eth|wire|utp|sfp|plc|g?pon|[avx]?dsl|cat ?[5-8][ae]?)(?![a-z])"
 )
 _RADIO = re.compile(r"wireless|wi-?fi|radio|air ?fiber")
+_FASTEST_MBPS = 100_000
 _CHANNEL_WIDTHS = (
-    1,
-    1.4,
-    2,
-    3,
-    4,
-    5,
-    8,
-    10,
-    15,
-    20,
-    22,
-    25,
-    30,
-    40,
-    50,
-    60,
-    80,
-    125,
-    160,
-    250,
-    320,
-    500,
-    2160,
+    *(1, 1.4, 2, 3, 4, 5, 8, 10, 15, 20, 22, 25, 30, 40, 50, 60, 80, 160, 320, 2160),
+    *(125, 250, 500),  # LoRa's, in kHz
 )
 
 
@@ -184,23 +164,25 @@ def _rates(records: Records, exact: bool, notes: list[str]) -> Floats:
     rates = records.amounts(column)
     if np.isnan(rates).all():
         return rates
-    if not exact and not records.find("capacity"):
-        _require_no_channel_width(records, column, rates)
+    if not exact and not records.states_unit(column):
+        _require_megabits(records, column, rates[rates > 0])
     if not exact or records.name(column) != "capacity":
         notes.append(f"Rates are from {records.name(column)}, in {records.unit(column)}.")
     return rates
 
 
-def _require_no_channel_width(records: Records, column: Column, values: Floats) -> None:
-    """A `bandwidth` with no unit is a rate to some, and the width of a channel to others."""
-    if records.states_unit(column):
-        return
-    widths = np.outer(_CHANNEL_WIDTHS, (1, 1e3, 1e6))
-    if channel_column(records) or np.isin(values[values > 0], widths).all():
-        name = records.name(column)
+def _require_megabits(records: Records, column: Column, values: Floats) -> None:
+    """Asks about numbers with no unit that may be bit/s, or under `bandwidth` the widths of channels."""
+    name, widths = records.name(column), np.outer(_CHANNEL_WIDTHS, (1, 1e3, 1e6))
+    if not records.find("capacity") and (channel_column(records) or np.isin(values, widths).all()):
         raise InputError(
             f"Is {name!r} a rate, or the width of a channel? For a rate, rename it to rate_mbps; for a "
             f"width, {set_aside(name)}, and give the width with --bandwidth."
+        )
+    if len(values) and values.min() > _FASTEST_MBPS:
+        raise InputError(
+            f"Is {name!r} in bit/s? As Mbit/s, even the slowest link would have over 100 Gbit/s. Put the "
+            "unit in its name, as in rate_bps or rate_mbps."
         )
 
 

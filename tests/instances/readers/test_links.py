@@ -47,6 +47,7 @@ def test_the_width_of_a_channel_is_no_rate(read, rates_of, header):
     ("table", "message"),
     [
         (",bandwidth\na,b,20\nb,c,40", "Is 'bandwidth' a rate, or the width.*--ignore-column bandwidth"),
+        (",rate\na,b,54000000\nb,c,250000", "Is 'rate' in bit/s"),
         (",rate (MB)\na,b,20", r"Is 'rate \(MB\)' the capacity"),
         (",rate,unit\na,b,20,pps", "Line 2: unit is 'pps'"),
         (",rate_mbps,unit\na,b,20,kbps", "but the header says rate_mbps"),
