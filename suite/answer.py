@@ -25,6 +25,8 @@ class Answer:
     """What was assumed, merged or left out when the network was read."""
     interrupted: bool = False
     frame: "Frame | None" = None
+    asked_gap: float | None = None
+    """The gap at which the search was to end."""
 
     @property
     def bottlenecks(self) -> list[tuple[int, float]]:
@@ -38,21 +40,16 @@ class Answer:
 
         Raises InputError if that would replace a file that is not our own output of the same kind.
         """
-        from suite.reports import solution_page
-
         out = Path(out)
         require_room_for_answer(out, frame=False)
         old_frame = old_frame_files(out)
         write_solution(out, self.instance, self.solution)
         for path in old_frame:
             path.unlink(missing_ok=True)
-        page = output_files(out, frame=False)[1]
-        write_atomically(
-            page, solution_page(self.instance, self.solution, self.bottlenecks, list(self.notes))
-        )
+        self._write_page(out)
 
     def write_frame(self, out: str | Path) -> None:
-        """Writes the frame beside `out`: as a table, and with its routes as a solution file."""
+        """Writes the frame beside `out`: as a table, with its routes as a solution file, and in the page."""
         import pandas as pd
 
         from suite.reports.table_files import frame_csv
@@ -68,3 +65,18 @@ class Answer:
         table_path, solution_path = output_files(Path(out), frame=True)[2:]
         write_atomically(table_path, frame_csv(pd.DataFrame(rows, columns=["slot", "source", "target"])))
         write_solution(solution_path, self.instance, self.frame.solution)
+        self._write_page(Path(out))
+
+    def _write_page(self, out: Path) -> None:
+        from suite.reports import solution_page
+
+        page = solution_page(
+            self.instance,
+            self.solution,
+            self.bottlenecks,
+            self.notes,
+            frame=self.frame,
+            asked_gap=self.asked_gap,
+            interrupted=self.interrupted,
+        )
+        write_atomically(output_files(out, frame=False)[1], page)

@@ -83,13 +83,14 @@ def solve(
         with clean_interrupts():
             seconds = max(deadline - time.monotonic(), 0.0) * search_share
             latest = best_solution(instance, gap, seconds, keep)
-            return _finished(Answer(instance, latest, imported.notes), slots, out, deadline)
+            return _finished(Answer(instance, latest, imported.notes, asked_gap=gap), slots, out, deadline)
     except KeyboardInterrupt:  # during the search, or while its result was being written
         if latest is None:
             raise
         deadline = min(deadline, time.monotonic() + _SECONDS_AFTER_INTERRUPT)
         verify(instance, latest)
-        return _finished(Answer(instance, latest, imported.notes, interrupted=True), slots, out, deadline)
+        answer = Answer(instance, latest, imported.notes, interrupted=True, asked_gap=gap)
+        return _finished(answer, slots, out, deadline)
 
 
 def _finished(answer: Answer, slots: int | None, out: str | Path | None, deadline: float) -> Answer:

@@ -1,127 +1,257 @@
-// Draws what drawing.py describes. Links are batched into few paths, so thousands of nodes stay quick.
-const DEMAND_COLOURS = 8;
-const demandColour = (demand) => `var(--d${demand})`;
+// The map: a network with its traffic and bottlenecks, the links of one step, and what is selected.
+const BOTTLENECKS_MARKED = 10;
+const BOTTLENECKS_LABELLED = 5;
+const LAYERS = ["jamming", "links", "bottlenecks", "routes", "worst-link", "focus", "cables", "nodes", "set", "labels"];
 
-// A line between two points, moved sideways.
-function segment([x1, y1], [x2, y2], aside = 0) {
-  const shift = aside / (Math.hypot(x2 - x1, y2 - y1) || 1);
-  return `M${x1 + (y1 - y2) * shift} ${y1 + (x2 - x1) * shift}l${x2 - x1} ${y2 - y1}`;
-}
+class NetworkMap {
+  #drawnView = null;
+  #drawingTime = 0;
 
-function arrow(from, to, size) {
-  const angle = Math.atan2(to[1] - from[1], to[0] - from[0]);
-  const corner = (turn) => `L${to[0] - size * Math.cos(angle + turn)} ${to[1] - size * Math.sin(angle + turn)}`;
-  return `${segment(from, to)}M${to.join(" ")}${corner(0.4)}${corner(-0.4)}z`;
-}
+  constructor(root, network, select) {
+    Object.assign(this, { root, network, svg: root.select(".map") });
+    this.points = network.positions.map(([x, y]) => [x, -y]);
+    this.marks = network.names.map((_, node) => this.#markOf(node));
+    this.plane = this.svg.append("g");
+    this.layers = Object.fromEntries(LAYERS.map((name) => [name, this.plane.append("g").attr("class", name)]));
+    this.ruler = this.svg.append("g").attr("class", "ruler");
+    this.svg.append("svg").attr("class", "sight").attr("x", "50%").attr("y", "50%").append("path").attr("d", "M-9 0h18M0-9v18");
 
-// A route's links in groups of equal width. Demands that share a link lie side by side on it.
-function bundles(routes, widest, sideBySide) {
-  const heaviest = d3.max(routes.flat(), ([, rate]) => rate);
-  const sharers = d3.group(routes.flat(), ([link]) => link);
-  const lane = (use) => sharers.get(use[0]).indexOf(use) - (sharers.get(use[0]).length - 1) / 2;
-  return routes.map((route) =>
-    d3.groups(route, ([, rate]) => Math.ceil((2 * widest * rate) / heaviest)).map(([steps, uses]) =>
-      ({ thickness: 0.5 + steps / 2, links: uses.map((use) => [use[0], sideBySide ? lane(use) : 0]) })));
-}
-
-function box(points) {
-  const ranges = [0, 1].map((axis) => d3.extent(points, (point) => point[axis]));
-  return {
-    span: ranges.map(([low, high]) => high - low || 1e-9),
-    middle: ranges.map((range) => d3.mean(range)),
-    holds: (point) => ranges.every(([low, high], axis) => low <= point[axis] && point[axis] <= high),
-  };
-}
-
-// With more demands than colours, they are `merged` into the total on each link.
-function networkMap(svg, drawing, merged) {
-  const { positions, names, loaded, routes, demands } = drawing;
-  const width = Math.max(svg.node().clientWidth, 200);
-  const whole = box(positions);
-  const busy = box([...loaded, ...demands].flat().map((node) => positions[node]));
-  const part = Math.max(...busy.span) / Math.max(...whole.span);
-  // A few far-off nodes must not shrink the routes to a dot.
-  const { span: [spanX, spanY], middle, holds } = part < 0.15 && part > 1e-7 ? busy : whole;
-  const fit = Math.min((width - 50) / spanX, Math.max(200, Math.min(innerHeight - 260, 650)) / spanY, 1e4);
-  const height = Math.max(spanY * fit + 70, 160);
-  const room = Math.sqrt(((spanX * fit + 50) * height) / positions.filter(holds).length) / 36;
-  const points = positions.map(([x, y]) => [width / 2 + (x - middle[0]) * fit, height / 2 - 4 - (y - middle[1]) * fit]);
-
-  svg.attr("height", height).selectChildren().remove();
-  const layers = ["jamming", "links", "bottlenecks", "routes", "nodes", "set", "labels", "ends", "ruler"];
-  const [jamming, links, bottlenecks, flows, nodes, set, labels, ends, ruler] =
-    layers.map((name) => svg.append(name === "links" || name === "set" ? "path" : "g").attr("class", name));
-
-  const total = merged ? bundles([d3.rollups(routes.flat(), (uses) => d3.sum(uses, (use) => use[1]), (use) => use[0])], 9) : [];
-  const groups = flows.selectAll("g").data([...total, ...bundles(routes, merged ? 3 : 4, !merged)]).join("g")
-    .attr("stroke", (_, k) => demandColour(merged ? Math.min(k, 1) : k));
-  const paths = groups.selectAll("path").data((own) => own).join("path");
-  const dots = nodes.selectAll("circle").data(d3.range(names.length)).join("circle").attr("class", "node");
-  dots.append("title").text((node) => names[node] + (positions[node].length > 2 ? `, ${positions[node][2]} m up` : ""));
-
-  const endpoints = demands.flatMap((pair, demand) => pair.map((node, isTarget) => ({ node, isTarget, demand })));
-  const byNode = d3.group(endpoints, (end) => end.node);
-  const marks = ends.selectAll("g").data(merged ? [...byNode.values()].map((own) => own[0]) : endpoints).join("g");
-  const half = ({ isTarget }) => (merged ? 4 + 2 * isTarget : 8);
-  marks.append("rect").attr("class", "end")
-    .attr("x", (end) => -half(end)).attr("y", (end) => -half(end))
-    .attr("width", (end) => 2 * half(end)).attr("height", (end) => 2 * half(end))
-    .attr("rx", ({ isTarget }) => (isTarget ? 1 : 8))
-    .attr("stroke", ({ demand }) => demandColour(merged ? 0 : demand))
-    .append("title").text(({ node }) => names[node]);
-  if (!merged) marks.append("text").attr("dy", 3.5).text(({ demand }) => demand + 1);
-
-  let view = d3.zoomIdentity;
-  let at, size, active;
-  const line = (pair, aside) => segment(at[Math.min(...pair)], at[Math.max(...pair)], aside);
-
-  function showSet(chosen) {
-    active = chosen;
-    const pairs = (chosen ?? []).map((link) => loaded[link].map((node) => at[node]));
-    svg.classed("stepping", Boolean(chosen));
-    set.attr("d", pairs.map(([from, to]) => arrow(from, to, 2 + 5 * size)).join(""));
-    jamming.selectAll("circle").data(pairs).join("circle")
-      .attr("r", drawing.jamming_radius * fit * view.k)
-      .attr("cx", ([from]) => from[0]).attr("cy", ([from]) => from[1]);
+    const extents = extentsOf(network, this.points);
+    root.select(".window").style("--aspect", (extents.home.span[0] + extents.unit) / (extents.home.span[1] + extents.unit));
+    this.viewport = new Viewport(this.svg, extents, (ended) => this.#follow(ended));
+    root.selectAll("[data-zoom]").on("click", ({ currentTarget }) => this.viewport.press(currentTarget.dataset.zoom));
+    this.svg.on("click", (event) => select(this.#thingAt(d3.pointer(event), 14)));
+    this.svg.on("keydown.select", ({ key }) => key === "Enter" && select({ node: this.#nodeAt(this.viewport.middle, Infinity) }));
+    this.svg.on("pointermove", (event) => event.buttons || this.#hover(d3.pointer(event)));
   }
 
-  function place() {
-    size = Math.min(1, room * view.k);
-    at = points.map((point) => view.apply(point));
-    links.attr("d", drawing.neighbours.flatMap((ahead, node) => ahead.map((by) => line([node, node + by]))).join(""));
-    paths.attr("stroke-width", (bundle) => (bundle.thickness * (1 + size)) / 2)
-      .attr("d", (bundle) => bundle.links.map(([link, lane]) => line(loaded[link], 3 * size * lane)).join(""));
-    bottlenecks.selectAll("path").data(drawing.bottlenecks).join("path")
-      .attr("stroke-width", 10 + 8 * size).attr("d", ([pair]) => line(pair));
-    dots.attr("cx", (node) => at[node][0]).attr("cy", (node) => at[node][1]).attr("r", 0.8 + 2 * size);
-    marks.attr("transform", (end) => `translate(${at[end.node][0] + 17 * byNode.get(end.node).indexOf(end)} ${at[end.node][1]})`);
-
-    const inView = d3.range(names.length).filter((node) => at[node].every((v, axis) => v > 0 && v < [width, height][axis]));
-    labels.selectAll("text").data(inView.length <= width / 20 ? inView : []).join("text")
-      .text((node) => shortened(names[node]))
-      .attr("x", (node) => at[node][0]).attr("y", (node) => at[node][1] - (byNode.has(node) && !merged ? 12 : 8));
-
-    const metres = d3.tickStep(0, 80 / (fit * view.k), 1);
-    const length = metres * fit * view.k;
-    ruler.selectChildren().remove();
-    ruler.append("path").attr("class", "scale").attr("d", `M2 ${height - 8}v4h${length}v-4`);
-    ruler.append("text").attr("x", 2 + length / 2).attr("y", height - 9).text(`${figures(metres)} m`);
-    showSet(active);
+  // `state` has the plan, the step or null, and the selection: a node, a pair, a demand or nothing.
+  show(state) {
+    const { plan, selection } = state;
+    if (plan !== this.state?.plan) this.strands = strandsOf(plan);
+    if (plan !== this.state?.plan || selection !== this.state.selection) {
+      const chosen = ({ pair }) => pair === selection.pair || this.network.loaded[pair].includes(selection.node);
+      this.focus = "demand" in selection ? strandsOf(plan, selection.demand) : this.strands.filter(chosen);
+    }
+    this.state = state;
+    if (this.viewport.size) this.#draw();
+    else this.viewport.start();
   }
 
-  const [[left, right], [top, bottom]] = [width, height].map((side, axis) =>
-    d3.extent([0, side, ...d3.extent(points, (point) => point[axis])]));
-  const zoom = d3.zoom()
-    .scaleExtent([Math.min(width / (right - left), height / (bottom - top)), 200])
-    .translateExtent([[left, top], [right, bottom]])
-    // Until the reader has zoomed in, one finger scrolls the page, as the wheel does.
-    .filter((event) => (event.type === "wheel" ? event.ctrlKey : !event.touches || event.touches.length > 1 || view.k > 1))
-    .wheelDelta((event) => -Math.max(-0.5, Math.min(0.5, event.deltaY / 50)))
-    .on("zoom", (event) => {
-      view = event.transform;
-      place();
+  revealSelection() { this.viewport.reveal(this.#selectedNodes().map((node) => this.points[node])); }
+
+  #selectedNodes() {
+    const { network, state: { selection: { node, pair, demand } } } = this;
+    const nodes = this.focus.flatMap((strand) => network.loaded[strand.pair]);
+    if (node !== undefined) nodes.unshift(node);
+    if (pair !== undefined) nodes.unshift(...network.loaded[pair]);
+    if (demand !== undefined) nodes.unshift(...network.endsOfDemand(demand).filter((end) => end.length === 1).flat());
+    return [...new Set(nodes)];
+  }
+
+  #markOf(node) {
+    const { network } = this;
+    if (network.gateways.has(node)) return { kind: "gateway", colour: "var(--ink)" };
+    const [sends, receives] = [0, 1].map((side) => network.demandsAt(node, side));
+    const own = [...sends, ...receives];
+    if (!own.length) return { kind: "relay", colour: "var(--quiet)" };
+    const kind = [sends.length && "source", receives.length && "target"].filter(Boolean).join(" ");
+    return { kind, colour: network.colouredBy === "demand" && own.length === 1 ? network.demandColour(own[0]) : "var(--ink)" };
+  }
+
+  // A map that is slow to draw is moved as a picture, and drawn again when the move ends.
+  #follow(ended) {
+    const { view } = this.viewport;
+    if (view === this.#drawnView) return;
+    if (ended || this.#drawingTime < 25) return this.#draw();
+    const [x, y] = view.apply(this.#drawnView.invert([0, 0]));
+    this.plane.attr("transform", `translate(${x} ${y}) scale(${view.k / this.#drawnView.k})`);
+  }
+
+  #draw() {
+    const started = performance.now();
+    const { viewport, state, layers } = this;
+    if (viewport.view !== this.#drawnView) {
+      this.#drawnView = viewport.view;
+      this.at = this.points.map((point) => viewport.view.apply(point));
+      this.inView = d3.range(this.at.length).filter((node) => viewport.holds(this.at[node], -8));
+      const spacing = Math.sqrt((viewport.size[0] * viewport.size[1]) / (this.inView.length || 1));
+      this.size = Math.max(this.inView.length > 300 ? 0.3 : 0.6, Math.min(1, spacing / 50, (viewport.unit * viewport.view.k) / 24));
+      this.plane.attr("transform", null);
+      this.#drawLinks();
+      this.#drawNodes();
+      this.#drawBottlenecks();
+      this.#drawRuler();
+      this.drawnStrands = null;
+    }
+    if (this.drawnStrands !== this.strands) this.#drawStrands(layers.routes, (this.drawnStrands = this.strands), Math.max(this.size, 0.6));
+    this.svg.classed("stepping", state.step !== null).classed("selecting", !isEmpty(state.selection));
+    this.#drawFocus();
+    this.#drawStep();
+    this.#drawLabels();
+    this.#drawingTime = performance.now() - started;
+  }
+
+  #line(ends) { return [this.at[ends[0]], this.at[ends[1]]]; }
+  #lineOf = (pair) => this.#line(this.network.loaded[pair]);
+  #mayBeSeen(ends) {
+    const [from, to] = this.#line(ends);
+    return this.viewport.size.every((side, axis) => Math.max(from[axis], to[axis]) > 0 && Math.min(from[axis], to[axis]) < side);
+  }
+
+  // Fills a layer with paths, each given as its class, its data and optionally its colour.
+  #fill(layer, paths) {
+    this.layers[layer].selectChildren("path").data(paths).join("path")
+      .attr("class", ([name]) => name).attr("d", ([, parts]) => parts.join("")).style("color", ([, , colour]) => colour);
+  }
+
+  #drawStrands(layer, strands, size) {
+    drawStrands(layer, strands.filter(({ pair }) => this.#mayBeSeen(this.network.loaded[pair])), this.#lineOf, size);
+  }
+
+  #drawLinks() {
+    const { network } = this;
+    const lines = (pairs) => pairs.filter((ends) => this.#mayBeSeen(ends)).map((ends) => shapes.line(this.#line(ends)));
+    const plain = network.boosts.size ? network.radioPairs.filter((ends) => !network.boosts.has(network.code(ends))) : network.radioPairs;
+    this.#fill("links", [["radio", lines(plain)], ["radio boosted", lines(network.boosted)]]);
+    this.#fill("cables", [["cable", lines(network.cables)], ["core", lines(network.cables)]]);
+    this.svg.style("--size", this.size);
+  }
+
+  #drawNodes() {
+    const ends = this.inView.filter((node) => this.marks[node].kind !== "relay");
+    // A few ends must not get lost among many relays.
+    const endSize = ends.length <= 30 ? 1 : this.size;
+    const radius = 0.6 + 3.4 * endSize;
+    this.svg.style("--end-size", endSize);
+    const outline = {
+      relay: shapes.dot,
+      source: (at) => shapes.ring(at, radius),
+      target: (at) => shapes.square(at, radius),
+      "source target": (at) => shapes.square(at, 1.35 * radius) + shapes.ring(at, 0.6 * radius),
+      gateway: (at) => shapes.diamond(at, 4.5 + radius),
+    };
+    const groups = d3.flatGroup(this.inView, (node) => this.marks[node].kind, (node) => this.marks[node].colour);
+    const paths = groups.map(([kind, colour, nodes]) => [kind, nodes.map((node) => outline[kind](this.at[node])), colour]);
+    const guessed = this.network.partlyPlaced ? this.inView.filter((node) => this.network.unplaced.has(node)) : [];
+    paths.push(["unplaced", guessed.map((node) => shapes.ring(this.at[node], 3 + 2 * radius))]);
+    this.#fill("nodes", d3.sort(paths, ([kind]) => Object.keys(outline).indexOf(kind)));
+  }
+
+  // A mark's area is its link's share of the price, however long the link is.
+  #markRadius({ share }) { return 22 * Math.sqrt(share / this.network.bottlenecks[0].share); }
+
+  #drawBottlenecks() {
+    this.layers.bottlenecks.selectAll("circle").data(this.network.bottlenecks.slice(0, BOTTLENECKS_MARKED)).join("circle")
+      .attr("class", ({ rank }) => (rank ? null : "worst")).attr("r", (bottleneck) => this.#markRadius(bottleneck))
+      .attr("transform", ({ pair }) => `translate(${halfway(...this.#lineOf(pair))})`);
+    const worst = this.network.bottlenecks.slice(0, 1);
+    this.#fill("worst-link", worst.map(({ pair }) => ["arrows", [shapes.arrow(this.#lineOf(pair), 12, 6)], "var(--alarm)"]));
+  }
+
+  #drawFocus() {
+    const { node, pair } = this.state.selection;
+    const halo = [];
+    if (node !== undefined) halo.push(shapes.dot(this.at[node]));
+    if (pair !== undefined) halo.push(shapes.line(this.#lineOf(pair)));
+    this.#fill("focus", [[node === undefined ? "halo" : "halo wide", halo]]);
+    this.#drawStrands(this.layers.focus, this.focus, Math.max(this.size, 0.8));
+  }
+
+  #activeLinks() { return this.state.plan.sets[this.state.step]?.[1] ?? []; }
+
+  #drawStep() {
+    const { network, size } = this;
+    const active = this.#activeLinks().map((link) => network.links[link]);
+    const colourOf = (channel) => (network.manyChannels ? network.channelColour(channel) : "var(--ink)");
+    const arrows = [];
+    for (const sharers of d3.group(active, ([pair]) => network.code(network.loaded[pair])).values()) {
+      sharers.forEach(([pair, channel], lane) => {
+        const [from, to] = network.loaded[pair];
+        const aside = Math.sign(to - from) * 9 * size * (lane - (sharers.length - 1) / 2);
+        const line = this.#lineOf(pair).map((end, _, both) => shifted(end, both, 0, aside));
+        arrows.push([channel, shapes.arrow(line, 3 + 7 * size, 7 * size)]);
+      });
+    }
+    this.#fill("set", d3.groups(arrows, ([channel]) => channel).map(([channel, own]) => ["arrows", own.map(([, d]) => d), colourOf(channel)]));
+
+    const senders = network.jamming_radius === null ? [] : active.flatMap(([pair, channel]) =>
+      network.loaded[pair].slice(0, network.acks ? 2 : 1).map((node) => ({ node, channel, boost: network.boost(pair) })));
+    this.layers.jamming.selectAll("circle").data(senders).join("circle")
+      .attr("r", ({ boost }) => boost * network.jamming_radius * this.viewport.view.k)
+      .attr("transform", ({ node }) => `translate(${this.at[node]})`).style("color", ({ channel }) => colourOf(channel));
+  }
+
+  // The bottlenecks that get a label: the worst few, unless the reader has turned to something else.
+  #rankedBottlenecks() {
+    const { network: { bottlenecks }, state: { step, selection } } = this;
+    if (step !== null) return [];
+    if (!isEmpty(selection)) return bottlenecks.filter(({ pair }) => pair === selection.pair);
+    return bottlenecks.slice(0, BOTTLENECKS_LABELLED).filter((bottleneck) => this.#markRadius(bottleneck) > 4);
+  }
+
+  // What matters most is labelled first. Other nodes are labelled once there is room for most of them.
+  #drawLabels() {
+    const { network, viewport, state } = this;
+    const room = (viewport.size[0] * viewport.size[1]) / (1500 + 350 * d3.mean(this.inView, (node) => network.labels[node].length));
+    const ifFew = (nodes) => {
+      const seen = nodes.filter((node) => viewport.holds(this.at[node]));
+      return seen.length <= room && (this.size > 0.6 || seen.length <= 10) ? seen : [];
+    };
+    const selected = this.#selectedNodes();
+    const named = new Set([
+      ...selected.slice(0, "node" in state.selection ? 1 : 2), ...ifFew([...network.gateways]),
+      ...ifFew(this.#activeLinks().flatMap((link) => network.endsOfLink(link))), ...ifFew(selected),
+    ]);
+    const ofNode = (node) => ({
+      text: network.labels[node], at: this.at[node], kind: named.has(node) ? "strong" : "plain",
+      gap: 2 + 4 * this.size + (network.gateways.has(node) ? 4 : 0),
     });
-  svg.call(zoom).call(zoom.transform, view);
-  const showRoute = (demand, shown) => groups.nodes()[demand + total.length].setAttribute("display", shown ? "inline" : "none");
-  return { showSet, showRoute };
+    const ranks = this.#rankedBottlenecks().map((bottleneck, place) => ({
+      text: place ? `#${bottleneck.rank + 1}` : `#${bottleneck.rank + 1}: ${percent(bottleneck.share)}`, kind: place ? "rank" : "rank foremost",
+      at: halfway(...this.#lineOf(bottleneck.pair)), gap: 3 + Math.max(this.#markRadius(bottleneck), 9),
+    }));
+    const others = ifFew(this.inView).filter((node) => !named.has(node));
+    const texts = [...ranks.slice(0, 1), ...[...named].map(ofNode), ...ranks.slice(1), ...others.map(ofNode)];
+    const foremost = this.#rankedBottlenecks().slice(0, 1).map(({ pair }) => this.#lineOf(pair));
+    const dots = [...this.inView.map((node) => this.at[node]), ...foremost.flatMap(pointsAlong)];
+    const placed = placedTexts(texts.filter(({ at }) => viewport.holds(at)), viewport.size, dots);
+    this.layers.labels.selectAll("rect").data(placed.filter(({ kind }) => kind === "rank foremost")).join("rect").lower()
+      .attr("x", ({ x, half }) => x - half).attr("y", ({ y }) => y - 9).attr("width", ({ half }) => 2 * half).attr("height", 18).attr("rx", 9);
+    this.layers.labels.selectAll("text").data(placed).join("text")
+      .attr("class", ({ kind }) => kind).attr("x", ({ x }) => x).attr("y", ({ y }) => y + 4).text(({ text }) => text);
+  }
+
+  #drawRuler() {
+    const { network, viewport: { view, size: [width, height] } } = this;
+    this.ruler.selectChildren().remove();
+    if (this.inView.length < network.names.length) {
+      this.ruler.append("text").attr("class", "count").attr("x", width - 8).attr("y", height - 8)
+        .text(`${this.inView.length.toLocaleString("en")} of ${counted(network.names.length, "node")} in view`);
+    }
+    if (network.unplaced.size === network.names.length) return;
+    const metres = d3.tickStep(0, 80 / view.k, 1);
+    this.ruler.append("path").attr("d", `M10 ${height - 12}v4h${metres * view.k}v-4`);
+    this.ruler.append("text").attr("x", 10 + (metres * view.k) / 2).attr("y", height - 14).text(`${figures(metres)} m`);
+  }
+
+  // Of several nodes on one spot, each click selects the next.
+  #nodeAt(pixel, reach) {
+    const nearest = d3.least(this.inView, (node) => distance(this.at[node], pixel));
+    if (nearest === undefined || distance(this.at[nearest], pixel) > reach) return undefined;
+    const stacked = this.inView.filter((node) => distance(this.at[node], this.at[nearest]) < 1);
+    return stacked[(stacked.indexOf(this.state.selection.node) + 1) % stacked.length];
+  }
+
+  #thingAt(pixel, reach) {
+    const away = ({ pair }) => distanceToLine(pixel, this.#lineOf(pair));
+    const [node, near] = [this.#nodeAt(pixel, reach), this.strands.filter((strand) => away(strand) < reach / 2)];
+    if (node !== undefined && (!near.length || distance(this.at[node], pixel) < 0.7 * reach)) return { node };
+    return near.length ? { pair: d3.least(near, (strand) => away(strand) - strand.width).pair } : {};
+  }
+
+  #hover(pixel) {
+    const node = this.#nodeAt(pixel, 10);
+    this.root.select(".window").attr("title", this.network.names[node] ?? null).classed("pointing", node !== undefined);
+  }
 }

@@ -4,7 +4,8 @@ let stressed = null;
 const within = (selector) => document.querySelectorAll(`.current ${selector}`);
 
 function unpacked(script) {
-  const bytes = Uint8Array.from(atob(script.textContent), (letter) => letter.charCodeAt(0));
+  const letters = atob(script.textContent);
+  const bytes = new Uint8Array(letters.length).map((_, k) => letters.charCodeAt(k));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
 }
 
@@ -17,11 +18,12 @@ function drawSolvers() {
 // A row is hidden only in a view that has the button to bring it back.
 const toggles = () => new Set([...within("[data-toggle]")].map((button) => button.dataset.toggle));
 
+// A network is drawn once, and from then on follows its own size.
 async function drawView() {
   drawSolvers();
-  for (const figure of within(".network")) {
-    figure.drawing ??= JSON.parse(await unpacked(document.getElementById(`drawing:${figure.dataset.drawing}`)));
-    drawNetwork(figure, figure.drawing);
+  for (const figure of within(".network:not(.drawn)")) {
+    figure.classList.add("drawn");
+    drawNetwork(figure, JSON.parse(await unpacked(document.getElementById(`drawing:${figure.dataset.drawing}`))));
   }
 }
 
@@ -42,7 +44,7 @@ async function showView() {
 }
 
 addEventListener("click", ({ target }) => {
-  const heading = target.closest("thead th");
+  const heading = target.closest(".table thead th");
   const solver = target.closest("[data-toggle]")?.dataset.toggle;
   if (heading) sortBy(heading);
   if (solver === undefined) return;
@@ -61,7 +63,7 @@ let drawnWidth = innerWidth;
 addEventListener("resize", () => {
   if (innerWidth === drawnWidth) return; // A phone's address bar changes only the height.
   drawnWidth = innerWidth;
-  drawView();
+  drawSolvers();
 });
 addEventListener("hashchange", showView);
 showView();

@@ -88,10 +88,10 @@ def _gap(solution: "Solution") -> str:
 
 def _summarise(answer: "Answer", asked: float) -> None:
     from suite.instances import TOLERANCE
-    from suite.instances.readers.demand_tables import LOADS_NOTE
+    from suite.instances.wording import weights_are_loads, whether_loads_fit
 
     solution, gap = answer.solution, answer.solution.gap
-    are_loads = any(note.startswith(LOADS_NOTE) for note in answer.notes)
+    are_loads = weights_are_loads(answer.notes)
     is_weighted = are_loads or bool((answer.instance.demand_weights != 1).any())
     unit, of_what = "Mbit/s", "for each demand"
     if is_weighted:
@@ -107,7 +107,7 @@ def _summarise(answer: "Answer", asked: float) -> None:
         why = " (more than asked; raise --time-limit)"
     say(f"Proven gap   {_gap(solution)}{why}")
     if is_weighted:
-        say(f"Loads        {'The loads' if are_loads else 'As loads, the weights'} {_verdict(solution)}")
+        say(f"Loads        {whether_loads_fit(solution.objective, solution.upper_bound, are_loads)}")
     say(f"Schedule     {counted(len(solution.sets), 'set')} of links")
     if frame := answer.frame:
         rate, size = frame.solution.objective, len(frame.slots)
@@ -116,16 +116,3 @@ def _summarise(answer: "Answer", asked: float) -> None:
     for place, (link, share_of_price) in enumerate(answer.bottlenecks[:_BOTTLENECKS_SHOWN]):
         say(f"{'' if place else 'Bottlenecks':13}{share_of_price:5.1%}  {answer.instance.describe(link)}")
     say("")
-
-
-def _verdict(solution: "Solution") -> str:
-    """Whether the loads fit. Only a schedule shows that they do, and only a bound that they do not."""
-    from suite.instances import TOLERANCE
-
-    times, bound = solution.objective, solution.upper_bound
-    if times >= 1 - TOLERANCE:
-        return f"fit {times:.4g} times over: they need {100 / times:.3g}% of the time"
-    carried = f"{100 * times:.6g}%" if times > 0.999 else f"{100 * times:.3g}%"
-    if bound is not None and bound < 1 - TOLERANCE:
-        return f"do not fit: {carried} of each is carried"
-    return f"may or may not fit: {carried} of each is carried so far; lower --gap or raise --time-limit"

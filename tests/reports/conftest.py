@@ -1,6 +1,7 @@
 import os
 import shutil
 import zlib
+from importlib import import_module
 
 import pytest
 
@@ -11,6 +12,8 @@ from suite.instances import Reference, build_instance
 from suite.reports import published
 from suite.solvers.engine.loop import Engine
 from suite.solvers.versions import VERSIONS
+
+_FULL_SUITE = os.environ.get("LINKSCHED_FULL_TESTS") == "1"
 
 
 def _chain(number, nodes=("a", "b", "c", "d")):
@@ -99,7 +102,20 @@ def program():
     def found(*names):
         if path := next(filter(None, map(shutil.which, names)), None):
             return path
-        give_up = pytest.fail if os.environ.get("LINKSCHED_FULL_TESTS") == "1" else pytest.skip
+        give_up = pytest.fail if _FULL_SUITE else pytest.skip
         return give_up(f"{names[0]} is not on PATH")
 
     return found
+
+
+@pytest.fixture(scope="session")
+def library():
+    """Imports a module, on the same terms."""
+    return import_module if _FULL_SUITE else pytest.importorskip
+
+
+@pytest.fixture(scope="module")
+def browser(program, library):
+    chromium = program("chromium", "chromium-browser", "google-chrome")
+    with library("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

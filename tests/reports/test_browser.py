@@ -1,25 +1,11 @@
-import os
-from importlib.util import find_spec
+import re
 
 import pytest
 
-from suite.instances import Recipe, build_instance, generate
-from suite.reports import solution_page, write_report
-from suite.solvers.engine.loop import Engine
+from suite.reports import write_report
 
 NAMES = ["<script>", "</script>", "=1+1", "a_b&c%", '"><img src=x onerror=alert(1)>', "__proto__"]
 SOLVERS = ".current [data-name=pricing] tbody tr:not([hidden])"
-
-
-@pytest.fixture(scope="module")
-def browser(program):
-    chromium = program("chromium", "chromium-browser", "google-chrome")
-    if not find_spec("playwright") and os.environ.get("LINKSCHED_FULL_TESTS") != "1":
-        pytest.skip("playwright is not installed")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
@@ -93,20 +79,24 @@ def test_hiding_a_solver_removes_its_row_and_its_curves(visit, report):
 def test_opening_an_instance_and_stepping_through_its_schedule(visit, report):
     page = visit(report, "random-small")
     page.get_by_role("link", name="net-1").click()
-    page.wait_for_selector("output:has-text('3 sets')")
+    page.wait_for_selector("output:has-text('All sets')")
     assert "10.1 Mbit/s" in page.inner_text(".current .facts")
-    assert page.locator(".map .node").count() == 4
+    assert sorted(page.locator(".map .labels text").all_text_contents()) == list("abcd")
     assert page.locator(".current [aria-description=mwis]").count() == 2
     arrows = set()
     for _ in range(3):
         page.get_by_label("Next set").click()
-        arrows.add(page.get_attribute(".map .set", "d"))
+        arrows.add(page.get_attribute(".map .set path", "d"))
     assert len(arrows) == 3
-    assert page.inner_text("output") == "Set 3 of 3: 33.3% of the time, 1 loaded link"
+    assert re.fullmatch(r"Set 3 of 3, for 33.3% of the time: [abc] → [bcd]", page.inner_text("output"))
 
 
 def test_no_view_is_wider_than_a_phone(visit, report):
-    for view, drawn in (("overview", "table"), ("random-small", ".chart svg"), ("random-small/1", ".node")):
+    for view, drawn in (
+        ("overview", "table"),
+        ("random-small", ".chart svg"),
+        ("random-small/1", ".slots .sends"),
+    ):
         page = visit(report, view, viewport={"width": 360, "height": 700}, color_scheme="dark")
         page.wait_for_selector(f".current {drawn}")
         assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -125,33 +115,6 @@ def test_names_stay_text(visit, record, store, chain):
     assert page.inner_text(".current h1") == "</script><b>"
     assert [text.strip() for text in page.locator(f"{SOLVERS} th").all_inner_texts()] == NAMES
     page.get_by_role("link", name="net-0").click()
-    page.wait_for_selector(".map .node")
-    assert page.locator(".map .labels text").all_text_contents()[:4] == NAMES[:4]
+    page.wait_for_selector(".map .labels text")
+    assert set(NAMES[:4]) < set(page.locator(".map .labels text").all_text_contents())
     assert page.locator("img").count() == 0
-
-
-def test_many_demands_are_drawn_as_one_total_until_one_is_chosen(visit, tmp_path):
-    instance = generate(Recipe("random", 50, demands=9), 0, "busy")
-    (tmp_path / "solution.html").write_text(solution_page(instance, Engine(instance).solution()), "utf-8")
-    page = visit(tmp_path / "solution.html")
-    page.wait_for_selector("output:has-text('All routes')")
-    assert page.locator(".routes > g:visible").count() == 1
-    page.click(".demands button >> nth=8")
-    assert page.locator(".routes > g:visible").count() == 2
-
-
-def test_a_far_off_node_does_not_shrink_the_routes(visit, tmp_path):
-    positions = [[0, 0], [20, 0], [40, 5], [200_000, 0]]
-    instance = build_instance(name="far", nodes=list("abcd"), positions=positions, demands=[("a", "c")])
-    (tmp_path / "solution.html").write_text(solution_page(instance, Engine(instance).solution()), "utf-8")
-    assert visit(tmp_path / "solution.html").wait_for_selector(".routes > g").bounding_box()["width"] > 500
-
-
-def test_solution_page_shows_bottlenecks_and_notes_as_text(visit, chain, tmp_path):
-    instance = chain(0, NAMES)
-    html = solution_page(instance, Engine(instance).solution(), [(0, 0.75)], ["<b>note</b>"])
-    (tmp_path / "solution.html").write_text(html, "utf-8")
-    page = visit(tmp_path / "solution.html")
-    page.wait_for_selector(".map .bottlenecks path", state="attached")
-    assert "<b>note</b>" in page.inner_text("main")
-    assert page.locator("td").all_inner_texts()[:2] == ["<script> -> </script>", "75.0"]
