@@ -24,14 +24,14 @@ from suite.instances.errors import InputError
 _CONNECT_SECONDS = 10
 
 
-class _Bench:
+class _Workspace:
     """On a dask worker: a supervisor, and the unpacked files of one command."""
 
-    def __init__(self, command: str, parcel: Mapping[Path, bytes]) -> None:
+    def __init__(self, command: str, files: Mapping[Path, bytes]) -> None:
         self.command = command
         self._folder = tempfile.TemporaryDirectory(prefix="linksched-")
         self.root = Path(self._folder.name).resolve()
-        unpack(parcel, self.root)
+        unpack(files, self.root)
         self.worker = Worker()
 
     def close(self) -> None:
@@ -39,7 +39,7 @@ class _Bench:
         self._folder.cleanup()
 
 
-_idle: list[_Bench] = []
+_idle: list[_Workspace] = []
 _lock = threading.Lock()
 
 
@@ -64,10 +64,10 @@ def run_on_cluster(address: str, jobs: Sequence[Job]) -> Generator[Outcome, None
     with client:
         try:
             # A task, unlike scattered data, is made again if the worker that holds its result dies.
-            parcel = client.submit(_opened, _Sealed(pack(jobs)), key=f"plugins-{command}")
+            files = client.submit(_unwrapped, _Opaque(pack(jobs)), key=f"plugins-{command}")
             pending = {
                 client.submit(
-                    _run_batch, command, _Sealed(batch), parcel, key=f"runs-{command}-{k}", priority=-k
+                    _run_batch, command, _Opaque(batch), files, key=f"runs-{command}-{k}", priority=-k
                 ): batch
                 for k, batch in enumerate(batches.values())
             }
@@ -84,48 +84,51 @@ def run_on_cluster(address: str, jobs: Sequence[Job]) -> Generator[Outcome, None
                 f"The dask scheduler at {address} has gone. The same command carries on."
             ) from None
         finally:
-            with suppress(Exception):  # Tidying up must not hide why we are leaving.
+            with suppress(Exception):  # A failure to clean up must not hide the error that brought us here.
                 if client.status == "running":
-                    client.run(_close_benches, command, on_error="ignore")
+                    client.run(_close_workspaces, command, on_error="ignore")
 
 
-class _Sealed:
+class _Opaque:
     """Keeps dask from looking into an argument for tasks of its own."""
 
     def __init__(self, content: Any) -> None:
         self.content = content
 
 
-def _opened(sealed: _Sealed) -> Any:
-    return sealed.content
+def _unwrapped(opaque: _Opaque) -> Any:
+    return opaque.content
 
 
-def _run_batch(command: str, batch: _Sealed, parcel: Mapping[Path, bytes]) -> list[Finished | Exception]:
+def _run_batch(command: str, batch: _Opaque, files: Mapping[Path, bytes]) -> list[Finished | Exception]:
     from distributed import get_worker
 
-    host = get_worker()
-    task = host.state.tasks[host.get_current_task()]
+    dask_worker = get_worker()
+    task = dask_worker.state.tasks[dask_worker.get_current_task()]
     with _lock:
-        bench = _idle.pop() if _idle else None
-    if bench and bench.command != command:
-        bench.close()
-    bench = bench if bench and bench.command == command else _Bench(command, parcel)
+        workspace = _idle.pop() if _idle else None
+    if workspace and workspace.command != command:
+        workspace.close()
+        workspace = None
+    workspace = workspace or _Workspace(command, files)
     answers = []
     for job in batch.content:
-        bench.worker.send(replace(relocated(job, parcel, bench.root), workers=host.state.nthreads))
-        while not wait([bench.worker], timeout=0.5):  # type: ignore[list-item]
-            if task.state == "cancelled" or host.status.name in ("closing", "closed"):
-                bench.close()
+        workspace.worker.send(
+            replace(relocated(job, files, workspace.root), workers=dask_worker.state.nthreads)
+        )
+        while not wait([workspace.worker], timeout=0.5):  # type: ignore[list-item]
+            if task.state == "cancelled" or dask_worker.status.name in ("closing", "closed"):
+                workspace.close()
                 raise CancelledError
-        answers.append(bench.worker.receive())
+        answers.append(workspace.worker.receive())
     with _lock:
-        _idle.append(bench)
+        _idle.append(workspace)
     return answers
 
 
-def _close_benches(command: str) -> None:
+def _close_workspaces(command: str) -> None:
     with _lock:
-        done = [bench for bench in _idle if bench.command == command]
-        _idle[:] = [bench for bench in _idle if bench.command != command]
-    for bench in done:
-        bench.close()
+        done = [workspace for workspace in _idle if workspace.command == command]
+        _idle[:] = [workspace for workspace in _idle if workspace.command != command]
+    for workspace in done:
+        workspace.close()

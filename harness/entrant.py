@@ -20,10 +20,10 @@ class SolverUnavailable(Exception):
 
 @dataclass(frozen=True)
 class WarmUp:
-    """How much of a trial run a solver has been found to survive."""
+    """How a solver is warmed up. One that fails its warm-up is given a shorter one."""
 
     points: int = 20
-    """Proposals or reports."""
+    """How many proposals or reports it goes on for, at most."""
     shared: bool = True
     """Whether runs are forked from the warm process. If it leaves threads running, each warms up itself."""
 

@@ -23,7 +23,7 @@ class Limits:
 
     protocol: Protocol = field(default_factory=Protocol)
     memory_gb: float = MEMORY_GB
-    """On top of what the loaded solver holds."""
+    """What a run may allocate on top of what the loaded solver holds."""
 
     def __post_init__(self) -> None:
         if not 0 < self.memory_gb < math.inf:
@@ -36,7 +36,7 @@ class Limits:
 
     @property
     def warm_up_seconds(self) -> float:
-        """A warm-up that takes longer to its first point, compiling apart, is taken to hang."""
+        """A warm-up that needs longer than this for its first point, not counting compiling, has hung."""
         return min(self.protocol.time_limit + 3, 30)
 
 

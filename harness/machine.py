@@ -33,7 +33,9 @@ def cores_allowed(cpus: set[int], system: Path) -> int:
     }
     quota = _text(system / "fs/cgroup/cpu.max").split()
     quota = quota or [_text(system / f"fs/cgroup/cpu/cpu.cfs_{part}_us") for part in ("quota", "period")]
-    return min(len(cores), max(int(quota[0]) // int(quota[1]), 1) if quota[0].isdecimal() else len(cores))
+    if not quota[0].isdecimal():  # There is no quota.
+        return len(cores)
+    return min(len(cores), max(int(quota[0]) // int(quota[1]), 1))
 
 
 def used_many_cores(cpu_seconds: float, wall_seconds: float) -> bool:
@@ -42,7 +44,7 @@ def used_many_cores(cpu_seconds: float, wall_seconds: float) -> bool:
 
 
 def provenance(workers: int, wall_seconds: float, cpu_seconds: float, memory_gb: float) -> Provenance:
-    """For a run that has just ended here."""
+    """The provenance of a run that has just ended on this machine."""
     return Provenance(
         machine=machine(),
         cpu=_cpu(),

@@ -119,6 +119,11 @@ OBJECTIVE = Metric(
     lambda run: 100 * (run.objective_at_60 or 0.0) / run.record.instance.reference.objective,
 )
 
+
+def _level(record: Record) -> float | None:
+    return None if record.instance.level is None else record.instance.level[1]
+
+
 _COLUMNS: dict[str, tuple[str, Callable[[Score], object]]] = {
     "solver": ("str", lambda run: run.record.solver.label),
     "split": ("str", lambda run: run.record.instance.split),
@@ -135,7 +140,7 @@ _COLUMNS: dict[str, tuple[str, Callable[[Score], object]]] = {
     "time_to_1_percent": ("float64", lambda run: run.time_to_1_percent),
     "reference_bound": ("float64", lambda run: run.record.instance.reference.upper_bound),
     "track": ("str", lambda run: run.record.solver.track),
-    "level": ("float64", lambda run: run.record.instance.level and run.record.instance.level[1]),
+    "level": ("float64", lambda run: _level(run.record)),
     "target": ("float64", lambda run: run.target),
     "time_limit": ("float64", lambda run: run.record.protocol.time_limit),
     "max_iterations": ("int64", lambda run: run.record.protocol.max_iterations),

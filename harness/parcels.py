@@ -41,11 +41,9 @@ def relocated(job: Job, parcel: Mapping[Path, bytes], root: Path) -> Job:
 
     entrant, choice, source = job.entrant, job.entrant.choice, job.entrant.choice.source
     folders = dict.fromkeys([*source.search_path, *map(str, entrant.roots)])
-    source = replace(
-        source,
-        file=source.file and (_under(root, source.file) if source.file in parcel else source.file),
-        search_path=tuple(str(_under(root, Path(folder))) for folder in folders),
-    )
+    source = replace(source, search_path=tuple(str(_under(root, Path(folder))) for folder in folders))
+    if source.file and source.file in parcel:
+        source = replace(source, file=_under(root, source.file))
     choice = replace(
         choice, source=source, parameters=tuple((key, moved(value)) for key, value in choice.parameters)
     )

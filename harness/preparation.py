@@ -1,4 +1,4 @@
-"""Brings up a solver's template from outside, and learns on the way which files it is made of."""
+"""Starts a solver's template process, and notes which files it reads while it loads and warms up."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -19,12 +19,12 @@ from suite.solvers.plugins.fingerprint import digest, file_digest
 
 _LOADING_SECONDS = 120.0
 _LOADING_MEMORY = 8 * 2**30
-_BETWEEN_POINTS = 3.0
+_SECONDS_PER_POINT = 3.0
 
 
 @dataclass
 class Template:
-    """A solver's warm process, and what was seen while it got there."""
+    """The supervisor's handle on a solver's template process, with the files that it read and wrote."""
 
     choice: Choice
     warm_up: WarmUp
@@ -32,7 +32,7 @@ class Template:
     loaded: template.Loaded = field(init=False)
     read: dict[Path, str] = field(default_factory=dict)
     written: set[Path] = field(default_factory=set)
-    settled: set[Path] = field(default_factory=set)
+    in_memory: set[Path] = field(default_factory=set)
     """The files that it holds in memory, so that an edit to them no longer reaches its runs."""
 
     @property
@@ -73,65 +73,74 @@ class Template:
 def prepared(
     zygote: Server, owner: Connection, choice: Choice, warm_up: WarmUp, limits: Limits, folder: Path
 ) -> Template:
-    """A template that is ready. A solver that fails its warm-up gets a shorter one, so its runs can fail."""
-    made = Template(choice, warm_up)
+    """A template that is ready.
+
+    If the solver fails its warm-up, it gets a shorter one. The fault is then recorded in its runs.
+    """
+    starting = Template(choice, warm_up)
     while True:
-        task = partial(template.prepare, choice, made.warm_up, limits.memory_bytes, folder)
-        made.watch = Watch(zygote, zygote.fork(task), max(limits.memory_bytes, _LOADING_MEMORY), owner)
-        _await_loading(made)
-        next_try = _await_warm_up(made, limits)
+        task = partial(template.prepare, choice, starting.warm_up, limits.memory_bytes, folder)
+        starting.watch = Watch(zygote, zygote.fork(task), max(limits.memory_bytes, _LOADING_MEMORY), owner)
+        _await_loading(starting)
+        next_try = _await_warm_up(starting, limits)
         if next_try is None:
-            made.watch.close_output()
-            return made
-        made.watch.end()
-        made.warm_up = next_try
+            starting.watch.close_output()
+            return starting
+        starting.watch.end()
+        starting.warm_up = next_try
 
 
-def _await_loading(made: Template) -> None:
-    made.watch.allow(_LOADING_SECONDS)
+def _await_loading(starting: Template) -> None:
+    starting.watch.allow(_LOADING_SECONDS)
     try:
-        message = _next(made, loading=True)
+        message = _next_message(starting, loading=True)
     except (Ended, Died) as failure:
-        code = made.watch.end().code
-        ending = failure if isinstance(failure, Ended) else made.watch.cause_of_death(code)
-        output, reason = (
-            made.watch.output.rstrip(),
-            ending.reason or f"It took over {_LOADING_SECONDS:.0f} s.",
-        )
+        code = starting.watch.end().code
+        ending = failure if isinstance(failure, Ended) else starting.watch.cause_of_death(code)
+        output = starting.watch.output.rstrip()
+        reason = ending.reason or f"It took over {_LOADING_SECONDS:.0f} s."
         details = output if reason in output else f"{output}\n{reason}".lstrip()
-        raise SolverUnavailable(f"{made.choice.source} could not be loaded:\n{details}") from None
+        raise SolverUnavailable(f"{starting.choice.source} could not be loaded:\n{details}") from None
     if isinstance(message, InputError):
-        made.watch.end()
+        starting.watch.end()
         raise message
     assert isinstance(message, template.Loaded)
-    made.loaded = message
+    starting.loaded = message
 
 
-def _await_warm_up(made: Template, limits: Limits) -> WarmUp | None:
-    made.watch.allow(limits.warm_up_seconds)
+def _await_warm_up(starting: Template, limits: Limits) -> WarmUp | None:
+    """None if the template is ready, or else the warm-up to try next."""
+    warms_up_here = starting.warm_up.points > 0 and starting.warm_up.shared
+    starting.watch.allow(limits.warm_up_seconds)
     passed = 0
     try:
-        while not isinstance(message := _next(made, loading=False), template.Ready):
+        while not isinstance(message := _next_message(starting, loading=False), template.Ready):
             if isinstance(message, template.Warmed):
                 passed += 1
-                made.watch.allow(_BETWEEN_POINTS + limits.warm_up_seconds * (passed == made.warm_up.points))
+                # After the last point, the solver is loaded once more.
+                reloading = limits.warm_up_seconds if passed == starting.warm_up.points else 0.0
+                starting.watch.allow(_SECONDS_PER_POINT + reloading)
     except (Ended, Died):
-        if not (made.warm_up.points and made.warm_up.shared):
-            made.watch.end()
+        if not warms_up_here:
+            starting.watch.end()
             raise SolverUnavailable(
-                f"{made.choice.source} died after loading:\n{made.watch.output}"
+                f"{starting.choice.source} died after loading:\n{starting.watch.output}"
             ) from None
-        return WarmUp(min(passed, made.warm_up.points - 1))
-    if message.can_fork or not (made.warm_up.points and made.warm_up.shared):
+        return WarmUp(min(passed, starting.warm_up.points - 1))
+    if message.can_fork or not warms_up_here:
         return None
-    return replace(made.warm_up, shared=False)
+    return replace(starting.warm_up, shared=False)
 
 
-def _next(made: Template, loading: bool) -> object:
-    while isinstance(message := made.watch.receive(), Opened):
+def _next_message(starting: Template, loading: bool) -> object:
+    """The next message that is not about an opened file. Those are noted in the template."""
+    while isinstance(message := starting.watch.receive(), Opened):
         if message.writing:
-            made.written.add(message.path)
+            starting.written.add(message.path)
         elif message.path.is_file():
-            made.read[message.path] = file_digest(message.path)
-            (made.settled.add if loading else made.settled.discard)(message.path)
+            starting.read[message.path] = file_digest(message.path)
+            if loading:
+                starting.in_memory.add(message.path)
+            else:  # Each run may read it again.
+                starting.in_memory.discard(message.path)
     return message

@@ -21,7 +21,7 @@ from typing import Any, NoReturn
 
 import psutil
 
-_PATIENCE = 60.0
+_SECONDS_TO_REPLY = 60.0
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -73,7 +73,7 @@ class Server:
         return self._reply()
 
     def _reply(self) -> Any:
-        if not self._control.poll(_PATIENCE):
+        if not self._control.poll(_SECONDS_TO_REPLY):
             raise EOFError("The fork server does not answer.")
         return self._control.recv()
 
@@ -96,7 +96,7 @@ def serve(control: Connection, *context: object) -> None:
     finally:
         for pid in spared:
             _kill(pid)
-        _sweep(set())
+        _kill_strays(set())
 
 
 def adopt_orphans() -> None:
@@ -115,7 +115,7 @@ def how_it_ended(code: int) -> str:
 
 
 def run_and_exit(task: Callable[[], None]) -> NoReturn:
-    """The life of a forked process: it must never return into its parent's code."""
+    """Runs the task of a forked process, which must never return into its parent's code."""
     code = 1
     try:
         task()
@@ -129,7 +129,7 @@ def run_and_exit(task: Callable[[], None]) -> NoReturn:
 def _fork(control: Connection, task: bytes, context: tuple[object, ...]) -> int:
     channel, output = recv_handle(control), recv_handle(control)
 
-    def live() -> None:
+    def run_child() -> None:
         os.setsid()
         control.close()
         for stream in (1, 2):
@@ -140,7 +140,7 @@ def _fork(control: Connection, task: bytes, context: tuple[object, ...]) -> int:
 
     pid = os.fork()
     if pid == 0:
-        run_and_exit(live)
+        run_and_exit(run_child)
     os.close(channel)
     os.close(output)
     return pid
@@ -150,7 +150,7 @@ def _reap(pid: int, spared: set[int]) -> Exit:
     before = _cpu_of_children()
     _kill(pid)
     status = os.waitpid(pid, 0)[1]
-    _sweep(spared)
+    _kill_strays(spared)
     return Exit(os.waitstatus_to_exitcode(status), _cpu_of_children() - before)
 
 
@@ -164,7 +164,8 @@ def _kill(pid: int) -> None:
             os.kill(target, signal.SIGKILL)
 
 
-def _sweep(spared: set[int]) -> None:
+def _kill_strays(spared: set[int]) -> None:
+    """Kills every child of this process but the spared ones, with the orphans that it has adopted."""
     if not spared:
         try:
             os.waitpid(-1, os.WNOHANG)

@@ -18,7 +18,7 @@ from suite.solvers.plugins.checker import reported
 from suite.solvers.toolkit.fallback import ExactFallback
 
 FREE_REPORTS = 1000
-"""So many improvements are verified off the clock. Else a loop of reports would never run out of time."""
+"""How many improvements are verified off the clock. With no limit, a loop of reports would never end."""
 
 Ask = Callable[[Point], bool]
 
@@ -52,8 +52,9 @@ def _price(pricer: Pricer, instance: Instance, seed: int, clock: Clock, ask: Ask
     best, compiled = -math.inf, 0.0
     for step in iterate(pricer, instance, seed):
         with clock.paused() as seconds:
+            # Any compiling is taken off the longer of the two parts, since it dwarfs all else.
             parts = [step.master_seconds, step.pricing_seconds]
-            longer = parts.index(max(parts))  # Compiling dwarfs all else, so that is where it happened.
+            longer = parts.index(max(parts))
             parts[longer] = max(parts[longer] - (clock.compiling_seconds - compiled), 0.0)
             compiled = clock.compiling_seconds
             claim = _claim(instance, step.solution) if step.state.objective > best else None
@@ -77,7 +78,7 @@ class _Reporter:
         if not self.stopped:
             try:
                 self.stopped = not self._send(reported(solution))
-            except InvalidSolution as error:  # Said at once, as the solver might catch it.
+            except InvalidSolution as error:  # Sent at once, as the solver might catch it.
                 self._line.tell(ending_of(error, self._clock.read()))
                 self.stopped = True
         if self.stopped:
@@ -88,7 +89,8 @@ class _Reporter:
         better = objective > self._objective * (1 + TOLERANCE)
         tighter = bound is not None and bound < self._bound * (1 - TOLERANCE)
         free = self._free > 0 and (better or tighter)
-        self._free -= free
+        if free:
+            self._free -= 1
         self._objective = max(self._objective, objective)
         self._bound = self._bound if bound is None else min(self._bound, bound)
         with self._clock.paused(free) as seconds:
@@ -97,7 +99,7 @@ class _Reporter:
 
 def _claim(instance: Instance, solution: Solution) -> Claim:
     try:
-        sets = [links if _is_plain(links) else valid_set(instance, links) for links in solution.sets]
+        sets = [links if _is_index_array(links) else valid_set(instance, links) for links in solution.sets]
         shares, flows = np.asarray(solution.shares, np.float64), flow_matrix(solution.flows)
     except InvalidSolution:
         raise
@@ -112,7 +114,7 @@ def _claim(instance: Instance, solution: Solution) -> Claim:
     )
 
 
-def _is_plain(links: object) -> bool:
+def _is_index_array(links: object) -> bool:
     return type(links) is np.ndarray and links.dtype == np.int32 and links.ndim == 1
 
 

@@ -112,10 +112,12 @@ class Results:
         from suite.instances.files.solution_files import solution_from_document
 
         document = json.loads(self._lines(record.key)[1])
-        return document and solution_from_document(document, self.instance(record.instance.content_hash))
+        if document is None:
+            return None
+        return solution_from_document(document, self.instance(record.instance.content_hash))
 
     def output(self, record: Record) -> str:
-        """What the run printed, with the traceback if it crashed. Of a flood, the start and the end."""
+        """What the run printed, with the traceback if it crashed. A long output is cut in the middle."""
         return json.loads(self._lines(record.key)[2])
 
     def path(self, key: str) -> Path:
@@ -127,7 +129,7 @@ class Results:
         from suite.instances.files.solution_files import solution_document
 
         self.keep(instance)
-        document = solution and solution_document(instance, solution)
+        document = None if solution is None else solution_document(instance, solution)
         lines = [
             record.model_dump_json(),
             json.dumps(document, separators=(",", ":")),

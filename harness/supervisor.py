@@ -41,7 +41,7 @@ class Supervisor:
         self._templates: dict[Choice, Template] = {}
 
     def answer(self, request: Job | Inspect | Check) -> object:
-        """See each request's description. A problem with the solver is returned, not raised."""
+        """The answer that the request describes. A problem with the solver is returned, not raised."""
         try:
             if isinstance(request, Inspect):
                 return self._inspect(request)
@@ -67,21 +67,22 @@ class Supervisor:
             )
         template = self._template(job)
         finished = run_isolated(template.server, self._owner, job)
-        if finished.killed:  # Perhaps by a batch system or a shutdown. If by its own doing, it will be again.
+        if finished.killed:  # The signal may have come from a batch system, so the run gets a second try.
             template = self._template(job)
             finished = run_isolated(template.server, self._owner, job)
         # A record must never carry the hash of other code than ran.
         for path, expected in job.entrant.files.items():
-            if (template.read[path] if path in template.settled else file_digest(path)) != expected:
+            used = template.read[path] if path in template.in_memory else file_digest(path)
+            if used != expected:
                 raise SolverUnavailable(f"{path} has changed since {job.entrant.info.label} was loaded.")
-        if not _serves(template):  # The zygote then kills whatever the template left behind.
+        if not _is_alive(template):  # The zygote then kills whatever the template left behind.
             self._templates.pop(job.entrant.choice).close()
         return finished
 
     def _template(self, request: Job | Check) -> Template:
         entrant = request.entrant
         template = self._templates.get(entrant.choice)
-        if template is None or not _serves(template):
+        if template is None or not _is_alive(template):
             template = self._prepare(entrant.choice, entrant.warm_up, request.limits, request.folder)
         return template
 
@@ -93,8 +94,8 @@ class Supervisor:
         return template
 
 
-def _serves(template: Template) -> bool:
-    return not template.watch.child.channel.poll()  # An idle server says nothing, unless by hanging up.
+def _is_alive(template: Template) -> bool:
+    return not template.watch.child.channel.poll()  # An idle server is readable only if it has hung up.
 
 
 def main(owner: Connection) -> None:
@@ -110,7 +111,7 @@ def main(owner: Connection) -> None:
         ours.close()
         run_and_exit(partial(serve, theirs))
     theirs.close()
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # From here on we notice a hang-up, and clear up first.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # We end when the owner hangs up, after cleaning up.
     supervisor = Supervisor(Server(ours), owner)
     try:
         with suppress(EOFError, ConnectionError, SystemExit):

@@ -26,8 +26,9 @@ from suite.solvers.plugins.choices import Choice
 from suite.solvers.plugins.files import OpenedFiles, is_installed
 from suite.solvers.plugins.sources import import_root
 
-_WARM_ENOUGH = 1.0
-_PROPOSALS = 3
+_WARM_UP_SECONDS = 1.0
+"""A warm-up ends at the first point after this."""
+_WARM_UP_PROPOSALS = 3
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,8 @@ class Ready:
 
 
 @dataclass(frozen=True)
-class Stock:
-    """What a run's process inherits."""
+class Prepared:
+    """The loaded solver, which each run's process inherits from the template."""
 
     make: Callable[[], Method]
     method: Method
@@ -62,53 +63,55 @@ class Stock:
 
 
 def prepare(choice: Choice, warm_up: WarmUp, memory_limit: int, folder: Path, channel: Connection) -> None:
-    """The template's life, in the working folder `folder`."""
+    """The main function of a template process, which works in `folder`."""
     line = Line(channel)
     os.chdir(folder)
     opened = None if choice.source.builtin else OpenedFiles(lambda *event: line.tell(Opened(*event)))
     try:
         with Clock(line):
-            stock = _load(choice, warm_up, line)
-        before = _activity()
+            prepared = _load(choice, warm_up, line)
+        before = _threads_and_children()
         if warm_up.shared:
-            stock = _warmed(stock, line, memory_limit)
+            prepared = _warmed(prepared, line, memory_limit)
     except BaseException as error:
-        line.tell(error if isinstance(error, Ended) else _refusal(error))
+        line.tell(error if isinstance(error, Ended) else _load_failure(error))
         return
     if opened:
         opened.stop()
-    line.tell(Ready(can_fork=all(now <= then for now, then in zip(_activity(), before, strict=True))))
+    line.tell(
+        Ready(can_fork=all(now <= then for now, then in zip(_threads_and_children(), before, strict=True)))
+    )
     with open(os.devnull, "wb") as nowhere:
         for stream in (1, 2):
             os.dup2(nowhere.fileno(), stream)
     gc.freeze()  # Else the first collection in each run would copy every page.
-    serve(channel, stock)
+    serve(channel, prepared)
 
 
-def run(instance: Instance, seed: int, memory_limit: int, channel: Connection, stock: Stock) -> None:
-    """A run's life, in a copy of the template."""
+def run(instance: Instance, seed: int, memory_limit: int, channel: Connection, prepared: Prepared) -> None:
+    """The main function of a run's process, which is a copy of the template."""
     line = Line(channel)
     adopt_orphans()  # so that the clock sees their work
     try:
-        if not stock.warm_up.shared:
-            stock = _warmed(stock, line, memory_limit)
-        _ = instance.conflicts  # It is not the solver's memory, nor its fault if the graph is too large.
+        if not prepared.warm_up.shared:
+            prepared = _warmed(prepared, line, memory_limit)
+        _ = instance.conflicts  # Built before the limit is set, as it is not the solver's memory.
         _limit_memory(memory_limit)
         line.tell(Ready(can_fork=False))
-        line.tell(solve(stock.method, instance, seed, line, line.ask) or Ended("stalled"))
+        line.tell(solve(prepared.method, instance, seed, line, line.ask) or Ended("stalled"))
     except Ended as failure:
         line.tell(failure)
     except InputError as error:
         line.tell(InputError(f"{instance.name}: {error}"))
 
 
-def check(memory_limit: int, channel: Connection, stock: Stock) -> None:
-    """A check's life, in a copy of the template."""
+def check(memory_limit: int, channel: Connection, prepared: Prepared) -> None:
+    """The main function of a check's process, which is a copy of the template."""
     line = Line(channel)
     _limit_memory(memory_limit)
     with Clock(line):
-        # It may be that the solver goes on for ever after the reports that its warm-up saw.
-        line.tell([check_solver(stock.make, reports=min(max(stock.warm_up.points, 1), 3))])
+        # Only so many reports came in its warm-up, and the solver may never make another.
+        line.tell([check_solver(prepared.make, reports=min(max(prepared.warm_up.points, 1), 3))])
 
 
 def warm_up_instance() -> Instance:
@@ -116,7 +119,7 @@ def warm_up_instance() -> Instance:
     return generate(Recipe("random", 20), 0, "warm-up")
 
 
-def _load(choice: Choice, warm_up: WarmUp, line: Line) -> Stock:
+def _load(choice: Choice, warm_up: WarmUp, line: Line) -> Prepared:
     classes = choice.source.classes()
     (attribute, solver), *others = classes.items()
     in_group = choice.in_group or any(issubclass(found, Pricer) for found in classes.values())
@@ -134,37 +137,39 @@ def _load(choice: Choice, warm_up: WarmUp, line: Line) -> Stock:
     siblings = tuple(name for name, _ in others)
     entrant = replace(describe(choice, solver, method), roots=tuple(roots))
     line.tell(Loaded(entrant, siblings, Path(file) if file else None))
-    return Stock(make, method, warm_up)
+    return Prepared(make, method, warm_up)
 
 
-def _warmed(stock: Stock, line: Line, memory_limit: int) -> Stock:
-    if not stock.warm_up.points:
-        return stock
-    pricing = isinstance(stock.method, Pricer)
-    most = min(stock.warm_up.points, _PROPOSALS) if pricing else stock.warm_up.points
+def _warmed(prepared: Prepared, line: Line, memory_limit: int) -> Prepared:
+    if not prepared.warm_up.points:
+        return prepared
+    pricing = isinstance(prepared.method, Pricer)
+    most = min(prepared.warm_up.points, _WARM_UP_PROPOSALS) if pricing else prepared.warm_up.points
     passed = -1 if pricing else 0  # Iteration 0 comes before the first proposal.
 
     def ask(point: Point) -> bool:
         nonlocal passed
         passed += 1
-        if passed:
-            line.tell(Warmed())
-        return not passed or (passed < most and point.seconds < _WARM_ENOUGH)
+        if passed == 0:
+            return True
+        line.tell(Warmed())
+        return passed < most and point.seconds < _WARM_UP_SECONDS
 
     unlimited = _limit_memory(memory_limit)
-    ending = solve(stock.method, warm_up_instance(), 0, line, ask)
+    ending = solve(prepared.method, warm_up_instance(), 0, line, ask)
     resource.setrlimit(resource.RLIMIT_DATA, unlimited)
     if ending and ending.status != "stalled":
         raise ending
     with Clock(line):  # A new object, which has learned nothing from the warm-up.
-        return replace(stock, method=stock.make())
+        return replace(prepared, method=prepared.make())
 
 
-def _refusal(error: BaseException) -> InputError | Ended:
+def _load_failure(error: BaseException) -> InputError | Ended:
     return InputError(str(error)) if isinstance(error, InputError) else ending_of(error)
 
 
 def _limit_memory(allowance: int) -> tuple[int, int]:
+    """Lets this process allocate so many more bytes, and gives the former limits."""
     before = soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
     if sys.platform == "linux":  # RLIMIT_AS would count the address space that libraries merely reserve.
         limit = psutil.Process().memory_info().data + allowance
@@ -172,7 +177,8 @@ def _limit_memory(allowance: int) -> tuple[int, int]:
     return before
 
 
-def _activity() -> tuple[int, int, int]:
+def _threads_and_children() -> tuple[int, int, int]:
+    """The numbers of Python threads, native threads and child processes, none of which survive a fork."""
     process = psutil.Process()
     native = process.num_threads()
     with suppress(ValueError):  # numba starts its pool afresh after a fork.

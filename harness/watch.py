@@ -13,17 +13,21 @@ from suite.harness.messages import Compiling, Ended, out_of_memory
 from suite.harness.processes import Child, Exit, Server, how_it_ended
 
 KEPT = 32 * 1024
-"""Of a long output, so many bytes are kept from the start, and as many from the end."""
+"""Of a long output, this many bytes are kept from the start, and as many from the end."""
 MOST_COMPILING = 900.0
-_LOOK_EVERY = 0.25
+_CHECK_EVERY = 0.25
 
 
 class Died(Exception):
-    """The process went away without a word."""
+    """The process ended without sending a last message."""
 
 
 class Watch:
-    """Listens to one child. If `owner` has anything to say meanwhile, it has hung up, and so do we."""
+    """Listens to one child.
+
+    The `owner` sends nothing while it waits for an answer. If its connection is readable it has hung up, and
+    this process exits.
+    """
 
     def __init__(self, server: Server, child: Child, memory_limit: int, owner: Connection) -> None:
         self.server, self.child = server, child
@@ -31,8 +35,8 @@ class Watch:
         self._head, self._tail, self._printed = b"", b"", 0
         self._compiling_since: float | None = None
         self._compiled = self._deadline = 0.0
-        self._looks = 0
-        self._next_look = perf_counter() + _LOOK_EVERY
+        self._checks = 0
+        self._next_check = perf_counter() + _CHECK_EVERY
         self._inherited = self._resident(child.pid)
         self._handles = select.poll()
         for handle in (child.channel.fileno(), child.output, owner.fileno()):
@@ -49,11 +53,11 @@ class Watch:
         return self._deadline - (self._compiling_since or perf_counter())
 
     def receive(self) -> Any:
-        """The next message. Raises Ended if that is the message or a limit is passed, or else Died."""
+        """The next message. Raises Ended if the run is over or past a limit, and Died if it dies."""
         while True:
-            if perf_counter() >= self._next_look:
-                self._look()
-            wait = _LOOK_EVERY if self._compiling_since else min(max(self.seconds_left, 0), _LOOK_EVERY)
+            if perf_counter() >= self._next_check:
+                self._check_limits()
+            wait = _CHECK_EVERY if self._compiling_since else min(max(self.seconds_left, 0), _CHECK_EVERY)
             ready = dict(self._handles.poll(1000 * wait))
             if self._owner.fileno() in ready:
                 raise SystemExit
@@ -63,7 +67,7 @@ class Watch:
                 message = self._message()
                 if not isinstance(message, Compiling):
                     return message
-                self._note(message)
+                self._note_compiling(message)
             elif self.seconds_left <= 0:
                 raise Ended("time-limit")
 
@@ -104,15 +108,15 @@ class Watch:
             raise message
         return message
 
-    def _note(self, message: Compiling) -> None:
+    def _note_compiling(self, message: Compiling) -> None:
         if self._compiling_since is not None:
             self._compiled += perf_counter() - self._compiling_since
             self._deadline += perf_counter() - self._compiling_since
         self._compiling_since = perf_counter() if message.busy else None
 
-    def _look(self) -> None:
+    def _check_limits(self) -> None:
         now = perf_counter()
-        self._next_look = now + _LOOK_EVERY
+        self._next_check = now + _CHECK_EVERY
         if self._compiled + now - (self._compiling_since or now) > MOST_COMPILING:
             raise Ended("time-limit", f"It spent over {MOST_COMPILING:.0f} s compiling.")
         try:
@@ -120,8 +124,8 @@ class Watch:
             # A process that it forked may hold the channel open after its death.
             if process.status() == psutil.STATUS_ZOMBIE and not self.child.channel.poll():
                 raise Died
-            self._looks += 1  # Finding its children takes a walk through all the machine's processes.
-            family = [process, *(process.children(recursive=True) if self._looks % 4 == 0 else ())]
+            self._checks += 1  # Finding its children takes a walk through all the machine's processes.
+            family = [process, *(process.children(recursive=True) if self._checks % 4 == 0 else ())]
         except psutil.Error:
             return
         # The limit on allocations misses shared mappings and child processes, and macOS ignores it.

@@ -124,7 +124,7 @@ class Pool:
             self._workers.pop().close()
 
     def workers(self, count: int) -> list[Worker]:
-        """So many workers."""
+        """This many workers, of which any that are missing are started."""
         self._workers += [Worker() for _ in range(count - len(self._workers))]
         return self._workers[:count]
 

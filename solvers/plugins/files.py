@@ -20,18 +20,18 @@ _DERIVED = re.compile(r"/__pycache__/|\.(egg|dist)-info/|\.nb[ic]$")
 
 
 class OpenedFiles:
-    """Calls `tell(path, writing)` for the files that this process opens from now until `stop`."""
+    """Calls `on_open(path, writing)` for the files that this process opens from now until `stop`."""
 
-    def __init__(self, tell: Callable[[Path, bool], None]) -> None:
-        self._tell: Callable[[Path, bool], None] | None = tell
-        sys.addaudithook(self._hear)
-        self._hear_safetensors()
+    def __init__(self, on_open: Callable[[Path, bool], None]) -> None:
+        self._on_open: Callable[[Path, bool], None] | None = on_open
+        sys.addaudithook(self._on_audit_event)
+        self._watch_safetensors()
 
     def stop(self) -> None:
         """An audit hook cannot be removed, only silenced."""
-        self._tell = None
+        self._on_open = None
 
-    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+    def _on_audit_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
             self._note(arguments[0], writing=bool(arguments[2] & (os.O_WRONLY | os.O_RDWR)))
         elif event == "os.rename":
@@ -39,28 +39,29 @@ class OpenedFiles:
         elif event == "ctypes.dlopen":
             self._note(arguments[0])
         elif event == "import":
-            self._note(arguments[1])  # set for an extension module
+            self._note(arguments[1])  # The file, which is given only for an extension module.
 
-    def _hear_safetensors(self) -> None:
-        # It opens files in native code, which raises no audit event.
+    def _watch_safetensors(self) -> None:
+        # safetensors opens files in native code, which raises no audit event. Without this wrapper, a plugin
+        # that loads its weights with it would keep its old runs after the weights were trained again.
         import safetensors
 
         safe_open = safetensors.safe_open
 
-        def heard(filename: Any, *arguments: Any, **options: Any) -> Any:
+        def noting_open(filename: Any, *arguments: Any, **options: Any) -> Any:
             self._note(filename)
             return safe_open(filename, *arguments, **options)
 
-        safetensors.safe_open = heard  # type: ignore[misc,assignment]
+        safetensors.safe_open = noting_open  # type: ignore[misc,assignment]
 
     def _note(self, name: object, writing: bool = False) -> None:
-        if self._tell and isinstance(name, str | bytes | os.PathLike):
+        if self._on_open and isinstance(name, str | bytes | os.PathLike):
             path = os.path.abspath(os.fsdecode(name))
             if path.endswith(f".{sys.implementation.cache_tag}.pyc") and not writing:
                 with suppress(ValueError):  # Python reads this in place of the source.
                     path = importlib.util.source_from_cache(path)
             if not (_DERIVED.search(path) or is_installed(path)):
-                self._tell(Path(path), writing)
+                self._on_open(Path(path), writing)
 
 
 def is_installed(path: str | Path) -> bool:
@@ -80,10 +81,16 @@ def with_local_imports(sources: Iterable[Path], roots: Iterable[Path]) -> set[Pa
     def imported_by(file: Path) -> Iterable[Path]:
         for name in imports(file):
             dots = len(name) - len(name.lstrip("."))
-            for root in file.parents[dots - 1 : dots] if dots else roots:
-                own = file.is_relative_to(root / name.partition(".")[0])
-                if own or not ((is_installed(root) and not dots) or name.startswith("suite.")):
+            if dots:  # A relative import starts so many folders up.
+                for root in file.parents[dots - 1 : dots]:
                     yield from _files_of(name[dots:], root)
+                continue
+            for root in roots:
+                # An installed plugin's own package counts, but not the libraries beside it.
+                is_own_package = file.is_relative_to(root / name.partition(".")[0])
+                is_library = is_installed(root) or name.startswith("suite.")
+                if is_own_package or not is_library:
+                    yield from _files_of(name, root)
 
     return closure(sources, imported_by)
 

@@ -40,7 +40,7 @@ def live_source(solver: type) -> Source:
 
 
 class _Describer(cloudpickle.Pickler):
-    """Writes what code does in place of where it was typed. The result is for hashing only."""
+    """A pickler for hashing only. It leaves out file names, line numbers and memory addresses."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)

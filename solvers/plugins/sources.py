@@ -78,12 +78,12 @@ def _import_file(file: Path) -> ModuleType:
     package = ".".join(file.parent.relative_to(root).parts)
     if package:
         sys.path.insert(1, str(root))
-    # A plugin may well be called random.py.
+    # A plugin may be called random.py, and must not replace that module.
     stem = f"plugin_{file.stem}" if not package and file.stem in sys.modules else file.stem
     spec = importlib.util.spec_from_file_location(f"{package}.{stem.replace('.', '_')}".lstrip("."), file)
     assert spec is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    # Not through the loader, whose cache misses an edit that keeps the size and the second of the last one.
+    # The usual loader's cache would miss an edit made within the same second that keeps the file's size.
     exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
     return module
 
