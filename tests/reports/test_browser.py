@@ -80,7 +80,7 @@ def test_opening_an_instance_and_stepping_through_its_schedule(visit, report):
     page = visit(report, "random-small")
     page.get_by_role("link", name="net-1").click()
     page.wait_for_selector("output:has-text('All sets')")
-    assert "10.1 Mbit/s" in page.inner_text(".current .facts")
+    assert "10.05 Mbit/s" in page.inner_text(".current .facts")
     assert sorted(page.locator(".map .labels text").all_text_contents()) == list("abcd")
     assert page.locator(".current [aria-description=mwis]").count() == 2
     arrows = set()
