@@ -35,7 +35,7 @@ def convergence(board: Board, by_time: bool) -> Chart:
     )
 
 
-def single_runs(runs: Sequence[Score], by_time: bool) -> Chart:
+def single_runs(runs: Sequence[Score], by_time: bool, unit: str = "Mbit/s") -> Chart:
     """Each solver's curve on one instance, for its lowest seed."""
     reference, series = runs[0].record.instance.reference, []
     for label, own in sorted(grouped(runs, lambda run: run.record.solver.label).items()):
@@ -51,7 +51,7 @@ def single_runs(runs: Sequence[Score], by_time: bool) -> Chart:
         f"Objective by {'time' if by_time else 'iteration'}",
         "steps",
         _SECONDS if by_time else _ITERATIONS,
-        Axis("Objective (Mbit/s)"),
+        Axis(f"Objective ({unit})"),
         series,
         "One run of each solver, with its lowest seed. A line ends where its run did.",
         [

@@ -3,20 +3,30 @@
 from collections.abc import Sequence
 
 from suite.harness.metrics import Score
+from suite.harness.protocol import WIDE_GAP
+from suite.reports.drawing import Drawing
 from suite.reports.facts import Facts, short_name
 from suite.reports.tables import MISSING, Cell, Column, Row, Table, number_cell
 
 
-def instance_facts(runs: Sequence[Score]) -> Facts:
+def objective_unit(drawing: Drawing | None) -> str:
+    """Where demands have weights, the objective is a multiple of them."""
+    return "times the weights" if drawing and drawing.weights else "Mbit/s"
+
+
+def instance_facts(runs: Sequence[Score], unit: str) -> Facts:
     """The reference and its bound."""
     reference = runs[0].record.instance.reference
-    return [
-        ("Reference", f"{reference.objective:.6g} Mbit/s"),
-        ("Proven bound", f"{reference.upper_bound:.6g} Mbit/s (gap {reference.gap:.2%})"),
+    found = [
+        ("Reference", f"{reference.objective:.6g} {unit}"),
+        ("Proven bound", f"{reference.upper_bound:.6g} {unit} (gap {reference.gap:.2%})"),
     ]
+    if reference.gap > WIDE_GAP:
+        found.append(("Optimum", "Open: the reference is the best known"))
+    return found
 
 
-def runs_table(runs: Sequence[Score], timed: bool) -> Table:
+def runs_table(runs: Sequence[Score], timed: bool, unit: str) -> Table:
     """A row per run. The quickest is first, or across machines the one with the fewest iterations."""
 
     def order(run: Score) -> tuple:
@@ -36,16 +46,17 @@ def runs_table(runs: Sequence[Score], timed: bool) -> Table:
             number_cell(record.trace.bound[-1] if record.trace.bound else None),
         ]
         rows.append(Row(cells, record.solver.label))
-    return Table("runs", "Runs", _COLUMNS, rows)
+    return Table("runs", "Runs", _columns(unit), rows)
 
 
-_COLUMNS = [
-    Column("Solver", numeric=False),
-    Column("Seed"),
-    Column("Status", numeric=False),
-    Column("Time to target", "s"),
-    Column("Iterations to target"),
-    Column("Objective at 60", "Mbit/s", more_is_better=True),
-    Column("Last objective", "Mbit/s", more_is_better=True),
-    Column("Claimed bound", "Mbit/s"),
-]
+def _columns(unit: str) -> list[Column]:
+    return [
+        Column("Solver", numeric=False),
+        Column("Seed"),
+        Column("Status", numeric=False),
+        Column("Time to target", "s"),
+        Column("Iterations to target"),
+        Column("Objective at 60", unit, more_is_better=True),
+        Column("Last objective", unit, more_is_better=True),
+        Column("Claimed bound", unit),
+    ]

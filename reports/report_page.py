@@ -13,7 +13,7 @@ from suite.reports.drawing import Drawing
 from suite.reports.facts import REFERENCES, Facts, cautions, facts, variant
 from suite.reports.html import render
 from suite.reports.incidents import incidents
-from suite.reports.instance_view import instance_facts, runs_table
+from suite.reports.instance_view import instance_facts, objective_unit, runs_table
 from suite.reports.leaderboard import leaderboard, paired_tests
 from suite.reports.overview import comparable, overview
 from suite.reports.ranking import rankings
@@ -87,7 +87,7 @@ def report_page(views: Sequence[View], sources: Sources, most_drawings: int) -> 
     for view in views:
         runs = grouped(view.board.runs, lambda run: problem(run.record))
         instances[view.name] = [
-            (info.name, _instance_page(view, runs[key], looks, info.content_hash in drawings))
+            (info.name, _instance_page(view, runs[key], looks, drawings.get(info.content_hash)))
             for key, info in view.board.problems.items()
         ]
     return render(
@@ -102,16 +102,18 @@ def report_page(views: Sequence[View], sources: Sources, most_drawings: int) -> 
     )
 
 
-def _instance_page(view: View, runs: list[Score], looks: dict[str, Style], drawn: bool) -> str:
-    charts = [single_runs(runs, by_time) for by_time in (False, True)[: 1 + view.board.timed]]
+def _instance_page(view: View, runs: list[Score], looks: dict[str, Style], drawing: Drawing | None) -> str:
+    unit = objective_unit(drawing)
+    charts = [single_runs(runs, by_time, unit) for by_time in (False, True)[: 1 + view.board.timed]]
     return render(
         "instance.html",
         view=view,
         info=runs[0].record.instance,
-        facts=instance_facts(runs) + [fact for fact in view.facts if fact[0] not in ("Runs", REFERENCES)],
-        table=runs_table(runs, view.board.timed),
+        facts=instance_facts(runs, unit)
+        + [fact for fact in view.facts if fact[0] not in ("Runs", REFERENCES)],
+        table=runs_table(runs, view.board.timed, unit),
         charts=[chart for chart in charts if chart.series],
-        drawn=drawn,
+        drawn=drawing is not None,
         styles=looks,
     )
 

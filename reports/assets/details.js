@@ -33,7 +33,7 @@ class Details {
   #overview() {
     const { network } = this;
     this.panel.append("h2").text("Demands");
-    this.#note("Select one to see its route.");
+    this.#note("Select one to see its route, or find a node to see its own.");
     this.#demandTable(d3.range(network.demands.length));
     return "Select a node or a link to see its load and when it transmits.";
   }
@@ -43,7 +43,7 @@ class Details {
     const [sent, received] = [0, 1].map((side) => d3.sum(network.pairsFrom(node, side), (pair) => plan.traffic[pair]));
     const [sending, receiving] = [0, 1].map((side) => plan.stepsOfAll(network.linksAt(node, side)));
     const demands = [0, 1].map((side) => network.demandsAt(node, side));
-    const radioTime = d3.sum([0, 1].flatMap((side) => network.linksAt(node, side)), (link) => plan.onAir(link) && plan.airtime[link]);
+    const radioTime = plan.timeOnAir([0, 1].flatMap((side) => network.linksAt(node, side)));
     const radios = network.radios?.[node] ?? 1;
     const height = network.positions[node][2];
     this.#heading(`Node ${network.names[node]}`);
@@ -54,20 +54,22 @@ class Details {
       network.radios && `It has ${counted(radios, "radio")}.`,
       network.unplaced.has(node) ? "Its position is not known." : height !== undefined && `It is ${height} m up.`,
     ]);
-    this.#facts([["Sends", `${figures(sent)} Mbit/s`], ["Receives", `${figures(received)} Mbit/s`], ["Radio busy", percent(radioTime / radios)]]);
+    this.#facts([["Sends", mbps(sent)], ["Receives", mbps(received)], ["Radio busy", percent(radioTime / radios)]]);
     this.#steps("Transmits", sending);
     this.#steps("Receives", receiving);
 
     const used = d3.sort(network.pairsAt[node].filter((pair) => plan.uses(pair)), (pair) => -plan.traffic[pair]);
     this.#table(["Link", "Mbit/s", `${capitalised(plan.noun)}s`], used, (pair) => ({ pair }), (pair) => [
       network.pairName(pair), figures(plan.traffic[pair]),
-      network.linksOf[pair].some((link) => plan.onAir(link)) ? this.#stepsInBrief(plan.stepsOfAll(network.linksOf[pair]), 2) : "cable",
+      this.#stepsInBrief(plan.stepsOfAll(network.linksOf[pair]), 2) || (network.hasCable(pair) ? "cable" : "–"),
     ]);
     const idle = d3.difference(network.neighboursOf(node), used.flatMap((pair) => network.loaded[pair]));
     this.#buttons("Idle links to", [...idle], (other) => network.labels[other], (other) => this.leadTo({ node: other }));
     this.#demandTable(demands.flat());
-    const turns = sending.length ? `transmits in ${this.#stepsNamed(sending)}` : "never transmits by radio";
-    return `Node ${network.labels[node]} sends ${figures(sent)} Mbit/s, and ${turns}.`;
+    let turns = sending.length ? `transmits in ${this.#stepsNamed(sending)}` : "never transmits by radio";
+    const airtime = plan.timeOnAir(network.linksAt(node, 0));
+    if (plan.omitted && airtime) turns = `transmits for ${percent(airtime)} of the time`; // Its steps may not all be here.
+    return `Node ${network.labels[node]} sends ${mbps(sent)}, and ${turns}.`;
   }
 
   #pair(pair) {
@@ -80,16 +82,16 @@ class Details {
     const rank = bottleneck && `Bottleneck #${bottleneck.rank + 1}, with a price share of ${percent(bottleneck.share)}.`;
     this.#heading(`Link ${network.pairName(pair)}`);
     this.#note([rank, network.boost(pair) > 1 && `By radio it is boosted to ${figures(network.boost(pair))} times the reach.`]);
-    this.#facts([["Carries", `${figures(plan.traffic[pair])} Mbit/s`], placed && ["Length", `${figures(length)} m`]]);
+    this.#facts([["Carries", mbps(plan.traffic[pair])], placed && ["Length", `${figures(length)} m`]]);
     if (links.length) {
       this.#table(["By", "Rate, Mbit/s", "On for"], links, null, (link) =>
         [network.medium(link), network.links[link][2] === null ? "–" : figures(network.links[link][2]), percent(plan.airtime[link])]);
     }
-    if (!links.length || links.some((link) => plan.onAir(link))) this.#steps("Transmits", plan.stepsOfAll(links));
+    if (!links.length || plan.timeOnAir(links)) this.#steps("Transmits", plan.stepsOfAll(links));
     this.#buttons("Nodes", [from, to], (node) => network.names[node], (node) => this.leadTo({ node }));
     const users = plan.routes.map((route) => route.find(([each]) => each === pair)?.[1]);
     this.#demandTable(d3.range(users.length).filter((demand) => users[demand]), (demand) => users[demand]);
-    return `${network.pairName(pair)} carries ${figures(plan.traffic[pair])} Mbit/s. ${rank ?? ""}`;
+    return `${network.pairName(pair)} carries ${mbps(plan.traffic[pair])}. ${rank ?? ""}`;
   }
 
   #demand(demand) {
@@ -97,12 +99,15 @@ class Details {
     const route = d3.sort(plan.routeOf(demand), ([, rate]) => -rate);
     const rates = new Map(route);
     this.#heading(`Demand ${network.demandName(demand)}`);
-    this.#facts([["Gets", `${figures(plan.delivered(demand))} Mbit/s`], network.weights && ["Weight or load", figures(network.weights[demand])]]);
+    this.#facts([["Gets", mbps(plan.delivered(demand))], network.weights && ["Weight or load", figures(network.weights[demand])]]);
     if (!plan.routes.length) {
-      this.#note("The routes are too many for this page, so these are all the loaded links between its ends, with their total traffic. The solution file has each route.");
+      this.#note([
+        "The routes are too many for this page, so these are all the loaded links between its ends, with their total traffic.",
+        "The solution file has each route.",
+      ]);
     }
     this.#table(["Link", "Mbit/s"], [...rates.keys()], (pair) => ({ pair }), (pair) => [network.pairName(pair), figures(rates.get(pair))]);
-    return `${network.demandName(demand)} gets ${figures(plan.delivered(demand))} Mbit/s.`;
+    return `${network.demandName(demand)} gets ${mbps(plan.delivered(demand))}.`;
   }
 
   #heading(text) {
@@ -152,7 +157,7 @@ class Details {
       (column || !selectionOf ? d3.select(this) : d3.select(this).append("button")).text(text);
     });
     if (selectionOf) rows.classed("leads", true).on("click", (_, item) => this.leadTo(selectionOf(item)));
-    if (items.length > MOST_LISTED) this.#note(`And ${(items.length - MOST_LISTED).toLocaleString("en")} more. Find a node to see its own.`);
+    if (items.length > MOST_LISTED) this.#note(`And ${(items.length - MOST_LISTED).toLocaleString("en")} more.`);
     return rows;
   }
 

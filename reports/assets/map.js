@@ -1,6 +1,5 @@
 // The map: a network with its traffic and bottlenecks, the links of one step, and what is selected.
 const BOTTLENECKS_MARKED = 10;
-const BOTTLENECKS_LABELLED = 5;
 const LAYERS = ["jamming", "links", "bottlenecks", "routes", "worst-link", "focus", "cables", "nodes", "set", "labels"];
 
 class NetworkMap {
@@ -38,9 +37,9 @@ class NetworkMap {
     else this.viewport.start();
   }
 
-  revealSelection() { this.viewport.reveal(this.#selectedNodes().map((node) => this.points[node])); }
+  revealSelection() { this.viewport.reveal(this.selectedNodes().map((node) => this.points[node])); }
 
-  #selectedNodes() {
+  selectedNodes() {
     const { network, state: { selection: { node, pair, demand } } } = this;
     const nodes = this.focus.flatMap((strand) => network.loaded[strand.pair]);
     if (node !== undefined) nodes.unshift(node);
@@ -88,12 +87,12 @@ class NetworkMap {
     this.svg.classed("stepping", state.step !== null).classed("selecting", !isEmpty(state.selection));
     this.#drawFocus();
     this.#drawStep();
-    this.#drawLabels();
+    drawLabels(layers.labels, this);
     this.#drawingTime = performance.now() - started;
   }
 
   #line(ends) { return [this.at[ends[0]], this.at[ends[1]]]; }
-  #lineOf = (pair) => this.#line(this.network.loaded[pair]);
+  lineOf = (pair) => this.#line(this.network.loaded[pair]);
   #mayBeSeen(ends) {
     const [from, to] = this.#line(ends);
     return this.viewport.size.every((side, axis) => Math.max(from[axis], to[axis]) > 0 && Math.min(from[axis], to[axis]) < side);
@@ -106,7 +105,7 @@ class NetworkMap {
   }
 
   #drawStrands(layer, strands, size) {
-    drawStrands(layer, strands.filter(({ pair }) => this.#mayBeSeen(this.network.loaded[pair])), this.#lineOf, size);
+    drawStrands(layer, strands.filter(({ pair }) => this.#mayBeSeen(this.network.loaded[pair])), this.lineOf, size);
   }
 
   #drawLinks() {
@@ -139,87 +138,48 @@ class NetworkMap {
   }
 
   // A mark's area is its link's share of the price, however long the link is.
-  #markRadius({ share }) { return 22 * Math.sqrt(share / this.network.bottlenecks[0].share); }
+  markRadius({ share }) { return 22 * Math.sqrt(share / this.network.bottlenecks[0].share); }
 
   #drawBottlenecks() {
     this.layers.bottlenecks.selectAll("circle").data(this.network.bottlenecks.slice(0, BOTTLENECKS_MARKED)).join("circle")
-      .attr("class", ({ rank }) => (rank ? null : "worst")).attr("r", (bottleneck) => this.#markRadius(bottleneck))
-      .attr("transform", ({ pair }) => `translate(${halfway(...this.#lineOf(pair))})`);
+      .attr("class", ({ rank }) => (rank ? null : "worst")).attr("r", (bottleneck) => this.markRadius(bottleneck))
+      .attr("transform", ({ pair }) => `translate(${halfway(...this.lineOf(pair))})`);
     const worst = this.network.bottlenecks.slice(0, 1);
-    this.#fill("worst-link", worst.map(({ pair }) => ["arrows", [shapes.arrow(this.#lineOf(pair), 12, 6)], "var(--alarm)"]));
+    this.#fill("worst-link", worst.map(({ pair }) => ["arrows", [shapes.arrow(this.lineOf(pair), 12, 6)], "var(--alarm)"]));
   }
 
   #drawFocus() {
     const { node, pair } = this.state.selection;
     const halo = [];
     if (node !== undefined) halo.push(shapes.dot(this.at[node]));
-    if (pair !== undefined) halo.push(shapes.line(this.#lineOf(pair)));
+    if (pair !== undefined) halo.push(shapes.line(this.lineOf(pair)));
     this.#fill("focus", [[node === undefined ? "halo" : "halo wide", halo]]);
     this.#drawStrands(this.layers.focus, this.focus, Math.max(this.size, 0.8));
   }
 
-  #activeLinks() { return this.state.plan.sets[this.state.step]?.[1] ?? []; }
+  activeLinks() { return this.state.plan.sets[this.state.step]?.[1] ?? []; }
 
   #drawStep() {
     const { network, size } = this;
-    const active = this.#activeLinks().map((link) => network.links[link]);
+    const active = this.activeLinks().map((link) => network.links[link]);
     const colourOf = (channel) => (network.manyChannels ? network.channelColour(channel) : "var(--ink)");
     const arrows = [];
     for (const sharers of d3.group(active, ([pair]) => network.code(network.loaded[pair])).values()) {
       sharers.forEach(([pair, channel], lane) => {
         const [from, to] = network.loaded[pair];
         const aside = Math.sign(to - from) * 9 * size * (lane - (sharers.length - 1) / 2);
-        const line = this.#lineOf(pair).map((end, _, both) => shifted(end, both, 0, aside));
+        const line = this.lineOf(pair).map((end, _, both) => shifted(end, both, 0, aside));
         arrows.push([channel, shapes.arrow(line, 3 + 7 * size, 7 * size)]);
       });
     }
-    this.#fill("set", d3.groups(arrows, ([channel]) => channel).map(([channel, own]) => ["arrows", own.map(([, d]) => d), colourOf(channel)]));
+    const byChannel = d3.groups(arrows, ([channel]) => channel);
+    this.#fill("set", byChannel.map(([channel, own]) => ["arrows", own.map(([, d]) => d), colourOf(channel)]));
 
     const senders = network.jamming_radius === null ? [] : active.flatMap(([pair, channel]) =>
       network.loaded[pair].slice(0, network.acks ? 2 : 1).map((node) => ({ node, channel, boost: network.boost(pair) })));
     this.layers.jamming.selectAll("circle").data(senders).join("circle")
       .attr("r", ({ boost }) => boost * network.jamming_radius * this.viewport.view.k)
       .attr("transform", ({ node }) => `translate(${this.at[node]})`).style("color", ({ channel }) => colourOf(channel));
-  }
-
-  // The bottlenecks that get a label: the worst few, unless the reader has turned to something else.
-  #rankedBottlenecks() {
-    const { network: { bottlenecks }, state: { step, selection } } = this;
-    if (step !== null) return [];
-    if (!isEmpty(selection)) return bottlenecks.filter(({ pair }) => pair === selection.pair);
-    return bottlenecks.slice(0, BOTTLENECKS_LABELLED).filter((bottleneck) => this.#markRadius(bottleneck) > 4);
-  }
-
-  // What matters most is labelled first. Other nodes are labelled once there is room for most of them.
-  #drawLabels() {
-    const { network, viewport, state } = this;
-    const room = (viewport.size[0] * viewport.size[1]) / (1500 + 350 * d3.mean(this.inView, (node) => network.labels[node].length));
-    const ifFew = (nodes) => {
-      const seen = nodes.filter((node) => viewport.holds(this.at[node]));
-      return seen.length <= room && (this.size > 0.6 || seen.length <= 10) ? seen : [];
-    };
-    const selected = this.#selectedNodes();
-    const named = new Set([
-      ...selected.slice(0, "node" in state.selection ? 1 : 2), ...ifFew([...network.gateways]),
-      ...ifFew(this.#activeLinks().flatMap((link) => network.endsOfLink(link))), ...ifFew(selected),
-    ]);
-    const ofNode = (node) => ({
-      text: network.labels[node], at: this.at[node], kind: named.has(node) ? "strong" : "plain",
-      gap: 2 + 4 * this.size + (network.gateways.has(node) ? 4 : 0),
-    });
-    const ranks = this.#rankedBottlenecks().map((bottleneck, place) => ({
-      text: place ? `#${bottleneck.rank + 1}` : `#${bottleneck.rank + 1}: ${percent(bottleneck.share)}`, kind: place ? "rank" : "rank foremost",
-      at: halfway(...this.#lineOf(bottleneck.pair)), gap: 3 + Math.max(this.#markRadius(bottleneck), 9),
-    }));
-    const others = ifFew(this.inView).filter((node) => !named.has(node));
-    const texts = [...ranks.slice(0, 1), ...[...named].map(ofNode), ...ranks.slice(1), ...others.map(ofNode)];
-    const foremost = this.#rankedBottlenecks().slice(0, 1).map(({ pair }) => this.#lineOf(pair));
-    const dots = [...this.inView.map((node) => this.at[node]), ...foremost.flatMap(pointsAlong)];
-    const placed = placedTexts(texts.filter(({ at }) => viewport.holds(at)), viewport.size, dots);
-    this.layers.labels.selectAll("rect").data(placed.filter(({ kind }) => kind === "rank foremost")).join("rect").lower()
-      .attr("x", ({ x, half }) => x - half).attr("y", ({ y }) => y - 9).attr("width", ({ half }) => 2 * half).attr("height", 18).attr("rx", 9);
-    this.layers.labels.selectAll("text").data(placed).join("text")
-      .attr("class", ({ kind }) => kind).attr("x", ({ x }) => x).attr("y", ({ y }) => y + 4).text(({ text }) => text);
   }
 
   #drawRuler() {
@@ -244,7 +204,7 @@ class NetworkMap {
   }
 
   #thingAt(pixel, reach) {
-    const away = ({ pair }) => distanceToLine(pixel, this.#lineOf(pair));
+    const away = ({ pair }) => distanceToLine(pixel, this.lineOf(pair));
     const [node, near] = [this.#nodeAt(pixel, reach), this.strands.filter((strand) => away(strand) < reach / 2)];
     if (node !== undefined && (!near.length || distance(this.at[node], pixel) < 0.7 * reach)) return { node };
     return near.length ? { pair: d3.least(near, (strand) => away(strand) - strand.width).pair } : {};

@@ -4,6 +4,7 @@ const COLOURS = 8;
 const WIRED = -1;
 const figures = d3.format(",.3~r");
 const percent = (share) => `${figures(100 * share)}%`;
+const mbps = (rate) => `${figures(rate)} Mbit/s`;
 const counted = (amount, noun) => `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const isEmpty = (selection) => Object.keys(selection).length === 0;
@@ -58,6 +59,7 @@ class Network {
   // The same number for both directions between two nodes.
   code([first, second]) { return Math.min(first, second) * this.names.length + Math.max(first, second); }
   boost(pair) { return this.boosts.get(this.code(this.loaded[pair])) ?? 1; }
+  hasCable(pair) { return this.linksOf[pair].some((link) => this.links[link][1] === WIRED); }
   pairBetween([from, to]) { return this.pairsAt[from].find((pair) => this.loaded[pair][1] === to); }
   endsOfLink(link) { return this.loaded[this.links[link][0]]; }
   endsOfDemand(demand) { return this.demands[demand].map((end) => this.terminals[end]); }
@@ -107,6 +109,7 @@ class Plan {
   stepsOfAll(links) { return d3.sort(new Set(links.flatMap((link) => this.stepsOf(link)))); }
   uses(pair) { return this.traffic[pair] > 0 || this.network.linksOf[pair].some((link) => this.onAir(link)); }
   onAir(link) { return this.airtime[link] > 0 && this.network.links[link][1] !== WIRED; }
+  timeOnAir(links) { return d3.sum(links.filter((link) => this.onAir(link)), (link) => this.airtime[link]); }
   delivered(demand) { return this.objective * (this.network.weights?.[demand] ?? 1); }
 
   // The traffic of a pair, shared among its parallel links by what each can carry.

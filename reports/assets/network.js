@@ -33,7 +33,8 @@ function drawNetwork(figure, drawing) {
   planButtons.on("click", (_, plan) => change({ plan, step: null }));
   rows.classed("leads", true).on("click", (_, { pair }) => leadTo({ pair }));
   slider.oninput = () => change({ step: slider.valueAsNumber ? slider.valueAsNumber - 1 : null });
-  root.selectAll("[data-step]").on("click", ({ currentTarget }) => change({ step: state.plan.stepFrom(state.step, +currentTarget.dataset.step) }));
+  root.selectAll("[data-step]").on("click", ({ currentTarget }) =>
+    change({ step: state.plan.stepFrom(state.step, +currentTarget.dataset.step) }));
   root.on("keydown", ({ key }) => key === "Escape" && change({ step: null, selection: {} }));
   nodeSearch(root.select(".search"), network.names, (node) => leadTo({ node }));
   root.select(".origin").text(aboutMap(network));

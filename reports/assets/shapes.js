@@ -21,7 +21,8 @@ const shapes = {
   line: ([from, to]) => `M${pixels(from[0], from[1], to[0], to[1])}`,
   dot: ([x, y]) => `M${pixels(x, y)}h0`,
   ring: ([x, y], r) => `M${pixels(x - r, y)}a${pixels(r, r, 0, 1, 0, 2 * r, 0, r, r, 0, 1, 0, -2 * r, 0)}`,
-  square: ([x, y], r) => `M${pixels(x - r, y - r, x + r, y - r, x + r, y + r, x - r, y + r)}z`,
+  square: ([x, y], r) => shapes.block(x - r, y - r, x + r, y + r),
+  block: (left, top, right, bottom) => `M${pixels(left, top, right, top, right, bottom, left, bottom)}z`,
   diamond: ([x, y], r) => `M${pixels(x - r, y, x, y - r, x + r, y, x, y + r)}z`,
   head: (tip, line, size) => `M${pixels(...tip, ...shifted(tip, line, -size, 0.45 * size), ...shifted(tip, line, -size, -0.45 * size))}z`,
   // It stops `gap` short of its end, so that it does not cover the node's mark.
@@ -30,18 +31,3 @@ const shapes = {
     return shapes.line([line[0], shifted(tip, line, -size / 2)]) + shapes.head(tip, line, size);
   },
 };
-
-// Gives each text the free place around its point that hides the fewest dots. One with no free place is dropped.
-function placedTexts(texts, [width, height], dots) {
-  const placed = [];
-  for (const text of texts) {
-    const [half, [x, y], gap] = [3.5 * text.text.length + 4, text.at, text.gap];
-    const meets = ([left, top], [otherLeft, otherTop], aside, above) => Math.abs(left - otherLeft) < half + aside && Math.abs(top - otherTop) < above;
-    const free = [[x, y - gap - 7], [x, y + gap + 7], [x + gap + half, y], [x - gap - half, y]]
-      .filter(([left, top]) => left >= half && left <= width - half && top >= 8 && top <= height - 8)
-      .filter((place) => !placed.some((other) => meets(place, [other.x, other.y], other.half, 14)));
-    const best = d3.least(free, (place) => d3.sum(dots, (dot) => dot !== text.at && meets(place, dot, 1, 10)));
-    if (best) placed.push({ ...text, x: best[0], y: best[1], half });
-  }
-  return placed;
-}

@@ -54,52 +54,66 @@ class SlotChart {
     return d3.group(turns, ({ step }) => step);
   }
 
+  // Where a step's column and a row begin, in the part that is in view.
+  #x(step) { return this.left + this.edges[step] - this.box.scrollLeft; }
+  #y(row) { return ROW * (row + 1) - this.box.scrollTop; }
+  #middle(step) { return (this.#x(step) + this.#x(step + 1)) / 2; }
+
+  #path(name, parts) { return this.svg.append("path").attr("class", name).attr("d", parts.join("")); }
+  #text(name, content, x, top) { this.svg.append("text").attr("class", name).attr("x", x).attr("y", top + 13).text(content); }
+
   #draw() {
     this.#layOut();
-    const { network, box, svg, left, edges, state: { plan, step } } = this;
+    const { network, box, left, state: { plan, step } } = this;
     const [width, height] = [box.clientWidth, box.clientHeight];
-    const x = (k) => left + edges[k] - box.scrollLeft;
-    const y = (row) => ROW * (row + 1) - box.scrollTop;
-    const steps = d3.range(plan.sets.length).filter((k) => x(k + 1) > left && x(k) < width);
+    const steps = d3.range(plan.sets.length).filter((k) => this.#x(k + 1) > left && this.#x(k) < width);
     const rows = d3.range(Math.floor(box.scrollTop / ROW), Math.min((box.scrollTop + height) / ROW, this.rows.length));
-    const block = (x1, y1, x2, y2) => `M${pixels(x1, y1)}H${pixels(x2)}V${pixels(y2)}H${pixels(x1)}z`;
-    const path = (name, parts) => svg.append("path").attr("class", name).attr("d", parts.join(""));
-    const text = (name, content, at) => svg.append("text").attr("class", name).attr("x", at[0]).attr("y", at[1] + 13).text(content);
-    svg.attr("width", width).attr("height", height).selectChildren().remove();
+    const chosen = rows.filter((row) => this.chosen.includes(this.rows[row]));
+    const chosenUpTo = (right) => chosen.map((row) => shapes.block(0, this.#y(row), right, this.#y(row + 1)));
+    this.svg.attr("width", width).attr("height", height).selectChildren().remove();
 
-    const chosenRows = rows.filter((row) => this.chosen.includes(this.rows[row]));
-    path("lines", [...rows.map((row) => `M0 ${y(row + 1)}H${width}`), ...steps.map((k) => `M${pixels(x(k + 1))} 0V${height}`)]);
+    this.#path("lines", rows.map((row) => `M0 ${this.#y(row + 1)}H${width}`));
+    this.#path("lines", steps.map((k) => `M${pixels(this.#x(k + 1))} 0V${height}`));
+    this.#drawCells(rows, steps);
+    this.#path("outline", chosenUpTo(width + 1));
+    if (step !== null) this.#path("outline", [shapes.block(this.#x(step) + 0.5, 0, this.#x(step + 1) - 0.5, height + 1)]);
 
-    const cells = rows.flatMap((row) => [...this.#turns(this.rows[row])].filter(([k]) => k >= steps[0] && k <= steps.at(-1))
+    this.#path("margin", [shapes.block(0, 0, left, height)]);
+    this.#path("chosen", chosenUpTo(left));
+    for (const row of rows) {
+      this.#text(chosen.includes(row) ? "node strong" : "node", network.labels[this.rows[row]], left - 6, this.#y(row));
+    }
+    this.#path("margin", [shapes.block(0, 0, width, ROW)]);
+    this.#text("node corner", capitalised(plan.noun), left - 6, 0);
+    for (const k of this.#numbered(steps)) this.#text(k === step ? "step strong" : "step", plan.number(k), this.#middle(k), 0);
+  }
+
+  // A node with several radios shares its cell among its links. A wide cell names the receiver.
+  #drawCells(rows, steps) {
+    const { network } = this;
+    const cells = rows.flatMap((row) => [...this.#turns(this.rows[row])]
+      .filter(([step]) => step >= steps[0] && step <= steps.at(-1))
       .flatMap(([, turns]) => turns.map((turn, part) => ({ ...turn, row, part, parts: turns.length }))));
+    const outline = ({ step, row, part, parts }) => {
+      const [top, bottom] = [part, part + 1].map((edge) => this.#y(row) + 2 + ((ROW - 4) * edge) / parts);
+      return shapes.block(this.#x(step) + 1, top, this.#x(step + 1) - 1, bottom);
+    };
     for (const [sends, channel, own] of d3.flatGroup(cells, (cell) => cell.sends, ({ link }) => network.links[link][1])) {
-      const top = ({ row, parts }, part) => y(row) + 2 + ((ROW - 4) * part) / parts;
-      path(sends ? "sends" : "receives", own.map((cell) => block(x(cell.step) + 1, top(cell, cell.part), x(cell.step + 1) - 1, top(cell, cell.part + 1))))
-        .style("color", network.channelColour(channel));
+      this.#path(sends ? "sends" : "receives", own.map(outline)).style("color", network.channelColour(channel));
     }
-    for (const { step: k, link, row } of cells.filter(({ sends, parts }) => sends && parts === 1)) {
-      const receiver = network.labels[network.endsOfLink(link)[1]];
-      if (6 * this.letters + 4 < x(k + 1) - x(k)) text("receiver", receiver, [(x(k) + x(k + 1)) / 2, y(row) - 0.5]);
+    for (const { step, link, row, sends, parts } of cells) {
+      if (!sends || parts > 1 || this.#x(step + 1) - this.#x(step) < 6 * this.letters + 4) continue;
+      this.#text("receiver", network.labels[network.endsOfLink(link)[1]], this.#middle(step), this.#y(row) - 0.5);
     }
-
-    path("outline", chosenRows.map((row) => block(0, y(row), width + 1, y(row + 1))));
-    if (step !== null) path("outline", [block(x(step) + 0.5, 0, x(step + 1) - 0.5, height + 1)]);
-    path("margin", [block(0, 0, left, height)]);
-    path("chosen", chosenRows.map((row) => block(0, y(row), left, y(row + 1))));
-    for (const row of rows) text(chosenRows.includes(row) ? "node strong" : "node", network.labels[this.rows[row]], [left - 6, y(row)]);
-    path("margin", [block(0, 0, width, ROW)]);
-    text("node corner", capitalised(plan.noun), [left - 6, 0]);
-    for (const k of this.#numbered(steps, x)) text(k === step ? "step strong" : "step", plan.number(k), [(x(k) + x(k + 1)) / 2, 0]);
   }
 
   // The steps whose numbers head their columns: the current one, and round ones as far as there is room.
-  #numbered(steps, x) {
+  #numbered(steps) {
     const { plan, step } = this.state;
     const room = 8 + 6.5 * String(plan.length).length;
-    const middle = (k) => (x(k) + x(k + 1)) / 2;
-    const stride = (k) => [1, 2, 5, 10, 20].find((count) => count * (x(k + 1) - x(k)) >= room);
-    const round = steps.filter((k) => plan.number(k) % stride(k) === 0 && (step === null || Math.abs(middle(k) - middle(step)) >= room));
-    return [...round, ...steps.filter((k) => k === step)].filter((k) => middle(k) > this.left);
+    const stride = (k) => [1, 2, 5, 10, 20].find((count) => count * (this.#x(k + 1) - this.#x(k)) >= room);
+    const isClear = (k) => step === null || Math.abs(this.#middle(k) - this.#middle(step)) >= room;
+    return steps.filter((k) => this.#middle(k) > this.left && (k === step || (plan.number(k) % stride(k) === 0 && isClear(k))));
   }
 
   #cellAt([x, y]) {
@@ -111,9 +125,8 @@ class SlotChart {
   }
 
   #click({ step, node }) {
-    if (step === undefined) return node === undefined || this.change({ selection: { node } }, true);
-    if (node === undefined) return this.change({ step: step === this.state.step ? null : step });
-    this.change({ step, selection: { node } }, true);
+    if (node !== undefined) this.change({ step: step ?? this.state.step, selection: { node } }, true);
+    else if (step !== undefined) this.change({ step: step === this.state.step ? null : step });
   }
 
   #describe({ step, node }) {

@@ -69,6 +69,7 @@ class Viewport {
 
   // Brings points into view, at a scale at which links can be told apart. It stays put if they already are.
   reveal(points) {
+    if (!points.length) return;
     const wanted = box(points);
     const legible = Math.max(70 / this.unit, 50 / (Math.max(...wanted.span) || Infinity), this.view.k);
     const scale = Math.min(legible, this.#scaleFor(wanted), this.zoom.scaleExtent()[1]);

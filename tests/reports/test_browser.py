@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from suite.instances import Demand, Radio, Reference, build_instance
 from suite.reports import write_report
 
 NAMES = ["<script>", "</script>", "=1+1", "a_b&c%", '"><img src=x onerror=alert(1)>', "__proto__"]
@@ -118,3 +119,17 @@ def test_names_stay_text(visit, record, store, chain):
     page.wait_for_selector(".map .labels text")
     assert set(NAMES[:4]) < set(page.locator(".map .labels text").all_text_contents())
     assert page.locator("img").count() == 0
+
+
+def test_an_instance_with_weights_and_a_wide_gap_says_so(visit, record, store):
+    instance = build_instance("net-0", ["a", "b"], [(0, 0), (20, 0)], [Demand("a", "b", 3)], Radio(acks=True))
+    run = record(content_hash=instance.content_hash)
+    run = run.model_copy(
+        update={"instance": run.instance.model_copy(update={"reference": Reference(10, 13)})}
+    )
+    folder = store([run], instance)
+    page = visit(write_report([folder], folder).page, "random-small/1")
+    page.wait_for_selector(".origin:has-text('protocol with acks')")
+    assert all(
+        fact in page.inner_text(".current .facts") for fact in ("10 times the weights", "30.00%", "Open")
+    )

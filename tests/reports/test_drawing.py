@@ -13,7 +13,7 @@ from scipy.spatial.distance import pdist
 
 from suite.instances import Demand, Edge, Radio, Solution, build_instance
 from suite.instances.flows import SparseFlows
-from suite.reports import drawing, solution_page
+from suite.reports import plans, solution_page
 from suite.reports.drawing import draw
 from suite.reports.layout import laid_out
 from suite.reports.short_names import short_names
@@ -59,13 +59,13 @@ def test_cables_and_idle_links_are_in_no_set_and_parallel_links_are_one_bottlene
 
 def test_a_network_is_drawn_without_a_solution():
     drawn = draw(line([(0, 3)]), None)
-    assert (drawn.neighbours, drawn.loaded, drawn.routes, drawn.sets) == ([[1], [1], [1], []], [], [], [])
+    assert (drawn.neighbours, drawn.loaded, drawn.routes, drawn.sets) == ([[1], [1], [1], []], [], [[]], [])
 
 
 def test_many_routes_become_one_total_and_are_never_made_dense(monkeypatch):
     instance = line([(node, 0) for node in range(1, 30)], count=30)
     solution = plain_frame(instance).solution
-    monkeypatch.setattr(drawing, "MOST_ROUTE_ENTRIES", 100)
+    monkeypatch.setattr(plans, "MOST_ROUTE_ENTRIES", 100)
     monkeypatch.setattr(SparseFlows, "__array__", lambda *_, **__: pytest.fail("The flows were made dense."))
     drawn = draw(instance, replace(solution, flows=SparseFlows.of(solution.flows)))
     assert drawn.routes == []

@@ -4,15 +4,17 @@ import csv
 import math
 import re
 import socket
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from browsers import ChromiumTab, FirefoxTab
 from plain_plans import plain_frame
+from pydantic import TypeAdapter
 
 import suite
 from suite.instances import Demand, Edge, NetworkOptions, Radio, build_instance
-from suite.reports import drawing, solution_page
+from suite.reports import drawing, plans, solution_page, solution_view
 
 DESKTOP, PHONE = (1280, 800), (360, 740)
 MACS = [f"14-15-92-00-12-91-{k // 12:02x}-{k % 12:02x}" for k in range(144)]
@@ -88,6 +90,7 @@ def on_screen(tab, selector):
 
 
 def find(tab, text):
+    tab.run("document.querySelector('.search input').value = ''")
     tab.press(".search input", *text, "Enter")
     tab.settle()
 
@@ -340,13 +343,48 @@ def test_a_network_of_cables_alone_has_no_chart(chromium, tmp_path):
 
 
 def test_a_page_that_holds_only_totals_says_so_and_still_traces_a_demand(show, monkeypatch):
-    monkeypatch.setattr(drawing, "MOST_ROUTE_ENTRIES", 2)
-    monkeypatch.setattr(drawing, "MOST_SET_ENTRIES", 2)
+    monkeypatch.setattr(plans, "MOST_ROUTE_ENTRIES", 2)
+    monkeypatch.setattr(plans, "MOST_SET_ENTRIES", 2)
     tab = show(chain([(source, "a") for source in "bcd"]))
     assert "only the first 2 slots, with 66.7% of the time" in tab.text(".about")
     tab.click(".details tbody tr:nth-child(2)")
     assert [cells[0] for cells in rows(tab)] == ["b → a", "c → b"]
     assert "The solution file has each route" in tab.text(".details")
+    for node in "bcd":
+        find(tab, node)
+        assert "transmits for 33.3% of the time" in tab.text(".summary")
+
+
+def test_a_drawing_stored_by_the_first_release_opens(show, monkeypatch):
+    stored = """{"names": ["a", "b", "c"], "positions": [[0, 0], [20, 0], [40, 0]], "jamming_radius": 50,
+        "neighbours": [[1], [1], []], "loaded": [[0, 1], [1, 2]], "demands": [[0, 2]], "bottlenecks": [],
+        "routes": [[[0, 4], [1, 4]]], "sets": [[0.6, [0]], [0.4, [1]]], "solver": "mwis", "objective": 4}"""
+    monkeypatch.setattr(
+        solution_view, "draw", lambda *_, **__: TypeAdapter(drawing.Drawing).validate_json(stored)
+    )
+    tab = show(chain([("a", "c")]))
+    find(tab, "b")
+    assert tab.text(".summary") == "Node b sends 4 Mbit/s, and transmits in set 2."
+    tab.click(".details tbody tr")
+    assert rows(tab) == [["radio", "\N{EN DASH}", "60%"], ["a → c", "4"]]
+
+
+def test_a_frame_that_carries_nothing_still_shows_its_slots(chromium, tmp_path):
+    instance = chain([("a", "d")])
+    frame, solution = plain_frame(instance), plain_frame(instance).solution
+    frame.slots, frame.solution = (
+        [frame.slots[0], []],
+        replace(solution, objective=0, flows=0 * solution.flows),
+    )
+    (tmp_path / "page.html").write_text(solution_page(instance, solution, frame=frame), "utf-8")
+    tab = chromium.open(tmp_path / "page.html", PHONE)
+    tab.press(".slots", "ArrowLeft")
+    assert tab.text("output") == "Slot 1: idle"
+    tab.press(".slots", "ArrowLeft", "ArrowDown")
+    assert (tab.text("output"), tab.text(".summary")) == (
+        "Slot 0: a → b",
+        "Node a sends 0 Mbit/s, and transmits in slot 0.",
+    )
 
 
 def test_users_text_stays_text(show):
