@@ -136,7 +136,8 @@ class Details {
   #stepsNamed(steps) { return `${this.plan.noun}${steps.length === 1 ? "" : "s"} ${this.#stepsInBrief(steps, 6)}`; }
   #stepsInBrief(steps, most) {
     const runs = runsOf(steps);
-    return [...runs.slice(0, most).map(this.#runName), ...(runs.length > most ? ["…"] : [])].join(", ");
+    const named = runs.slice(0, most).map(this.#runName).join(", ");
+    return runs.length > most ? `${named} and more` : named;
   }
 
   #steps(verb, steps) {
