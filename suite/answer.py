@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from suite.instances import Instance, write_solution
+from suite.instances import InputError, Instance, write_solution
 from suite.instances.storage import write_atomically
 from suite.outputs import old_frame_files, output_files, require_room_for_answer
 
@@ -49,21 +49,20 @@ class Answer:
         self._write_page(out)
 
     def write_frame(self, out: str | Path) -> None:
-        """Writes the frame beside `out`: as a table, with its routes as a solution file, and in the page."""
-        import pandas as pd
+        """Writes the frame beside `out`: as tables of slots and routes, as a solution file, and in the page.
 
-        from suite.reports.table_files import frame_csv
+        Raises InputError for a frame that starves a demand.
+        """
+        from suite.frame_tables import routes_csv, slots_csv
 
         if self.frame is None:
             raise ValueError("This answer has no frame; pass `slots` to `solve`.")
+        if self.frame.starved:
+            raise InputError(self.frame.starvation(self.instance))
         require_room_for_answer(Path(out), frame=True)
-        rows = []
-        for slot, links in enumerate(self.frame.slots):
-            rows += [(slot, *self.instance.ends(link)) for link in links]
-            if not len(links):
-                rows.append((slot, "", ""))
-        table_path, solution_path = output_files(Path(out), frame=True)[2:]
-        write_atomically(table_path, frame_csv(pd.DataFrame(rows, columns=["slot", "source", "target"])))
+        table_path, routes_path, solution_path = output_files(Path(out), frame=True)[2:]
+        write_atomically(table_path, slots_csv(self.instance, self.frame))
+        write_atomically(routes_path, routes_csv(self.instance, self.frame))
         write_solution(solution_path, self.instance, self.frame.solution)
         self._write_page(Path(out))
 

@@ -37,23 +37,31 @@ def _is_converted_instance(content: bytes) -> bool:
     )
 
 
-def _is_frame_table(content: bytes) -> bool:
-    """Ours has these columns and no others, and numbers its slots from 0 with none left out."""
+def _is_numbered_table(content: bytes, columns: list[str], optional: Sequence[str], first: int) -> bool:
+    """Ours has these columns and no others, and counts up in the first of them with no number left out."""
     try:
         header, *rows = csv.reader(io.StringIO(content.decode(), newline=""))
     except (ValueError, csv.Error):
         return False
-    if [name for name in header if name != "channel"] != ["slot", "source", "target"]:
+    if [name for name in header if name not in optional] != columns:
         return False
     if not content.endswith(b"\r\n") or any(len(row) != len(header) for row in rows):
         return False
-    slots = [slot for slot, _ in groupby(row[header.index("slot")] for row in rows)]
-    return slots == [str(number) for number in range(len(slots))]
+    numbers = [number for number, _ in groupby(row[header.index(columns[0])] for row in rows)]
+    return numbers == [str(first + place) for place in range(len(numbers))]
 
 
+def _is_frame_table(content: bytes) -> bool:
+    return _is_numbered_table(content, ["slot", "source", "target"], ["channel", "mbps"], 0)
+
+
+ROUTE_COLUMNS = ["demand", "source", "target", "node", "next_hop", "mbps", "share"]
 SOLUTION = FileKind("a solution", _is_solution)
 SOLUTION_PAGE = FileKind("a solution's page", lambda content: b'id="drawing:solution"' in content)
 FRAME_TABLE = FileKind("a frame's table", _is_frame_table)
+ROUTES_TABLE = FileKind(
+    "a table of routes", lambda content: _is_numbered_table(content, ROUTE_COLUMNS, [], 1)
+)
 CONVERTED_INSTANCE = FileKind("a converted instance", _is_converted_instance)
 REPRODUCTION_PAGE = FileKind("a reproduction", lambda content: "Reproduction · linksched".encode() in content)
 LEARNING_CURVE = FileKind(
@@ -68,15 +76,15 @@ def input_files(source: object, options: NetworkOptions | None) -> list[Path]:
 
 
 def output_files(out: Path, frame: bool) -> list[Path]:
-    """The solution, its page, and with a frame its table and solution."""
-    endings = (".html", ".frame.csv", ".frame.json") if frame else (".html",)
+    """The solution, its page, and with a frame its table, its routes and its solution."""
+    endings = (".html", ".frame.csv", ".routes.csv", ".frame.json") if frame else (".html",)
     return [out, *(out.parent / (out.stem + ending) for ending in endings)]
 
 
 def old_frame_files(out: Path) -> list[Path]:
     """The files of a frame that was made for an earlier solution at `out`."""
-    table, solution = output_files(out, frame=True)[2:]
-    found = [table] if FRAME_TABLE.matches(table) else []
+    table, routes, solution = output_files(out, frame=True)[2:]
+    found = [path for path, kind in ((table, FRAME_TABLE), (routes, ROUTES_TABLE)) if kind.matches(path)]
     if SOLUTION.matches(solution) and not _has_page(solution):
         found.append(solution)
     return found
@@ -91,7 +99,9 @@ def require_room_for_answer(out: Path, frame: bool, inputs: Sequence[Path] = ())
     """Refuses if writing a solution to `out`, with its page and any frame, could fail or lose a file."""
     paths = output_files(out, frame)
     require_writable(paths if frame else paths + old_frame_files(out), inputs)
-    for path, kind in zip(paths, (SOLUTION, SOLUTION_PAGE, FRAME_TABLE, SOLUTION), strict=False):
+    for path, kind in zip(
+        paths, (SOLUTION, SOLUTION_PAGE, FRAME_TABLE, ROUTES_TABLE, SOLUTION), strict=False
+    ):
         kind.require_replaceable(path)
     if frame and paths[-1].exists() and _has_page(paths[-1]):
         raise InputError(f"The frame would overwrite the solution {paths[-1]}; choose another --out.")

@@ -25,6 +25,8 @@ from suite.solvers.interrupts import clean_interrupts
 if TYPE_CHECKING:
     import networkx as nx
 
+    from suite.solvers.frames.tdma import Slots
+
 # The search ends early enough to leave time for the frame, and for writing, which grows with the network.
 _FRAME_SHARE = 0.2
 _WRITING_SHARE = 0.15
@@ -38,16 +40,18 @@ def solve(
     *,
     gap: float = 0.01,
     time_limit: float = 60.0,
-    slots: int | None = None,
+    slots: "Slots | None" = None,
+    single_path: bool = False,
     out: str | Path | None = None,
     on_progress: Callable[[Solution], None] | None = None,
 ) -> Answer:
     """The best routes and schedule for a network, with a proven bound on the optimum.
 
     The search ends when the bound is within `gap` of the throughput, `time_limit` seconds after the call, or
-    at Ctrl-C, and gives the best verified solution so far. `slots` adds a TDMA frame. With `out`, the
-    solution is written there, and the page and the frame beside it. Only earlier outputs of the same kinds
-    are replaced.
+    at Ctrl-C, and gives the best verified solution so far. `slots`, a number or "auto", adds a TDMA frame,
+    in which `single_path` gives each demand one route. With `out`, the solution is written there, and beside
+    it the page and the frame, unless that starves a demand. Only earlier outputs of the same kinds are
+    replaced.
     """
     deadline = time.monotonic() + time_limit
     from suite.solvers.clique_cg.solver import PricedSolution, best_solution
@@ -60,6 +64,8 @@ def solve(
         from suite.solvers.frames.tdma import require_slots
 
         require_slots(slots)
+    elif single_path:
+        raise InputError("--single-path applies to the routes of a frame; add --slots N or --slots auto.")
     if out is not None:
         require_room_for_answer(Path(out), slots is not None, input_files(source, options))
     if isinstance(source, Instance) and options is not None:
@@ -83,26 +89,30 @@ def solve(
         with clean_interrupts():
             seconds = max(deadline - time.monotonic(), 0.0) * search_share
             latest = best_solution(instance, gap, seconds, keep)
-            return _finished(Answer(instance, latest, imported.notes, asked_gap=gap), slots, out, deadline)
+            return _finished(
+                Answer(instance, latest, imported.notes, asked_gap=gap), slots, single_path, out, deadline
+            )
     except KeyboardInterrupt:  # during the search, or while its result was being written
         if latest is None:
             raise
         deadline = min(deadline, time.monotonic() + _SECONDS_AFTER_INTERRUPT)
         verify(instance, latest)
         answer = Answer(instance, latest, imported.notes, interrupted=True, asked_gap=gap)
-        return _finished(answer, slots, out, deadline)
+        return _finished(answer, slots, single_path, out, deadline)
 
 
-def _finished(answer: Answer, slots: int | None, out: str | Path | None, deadline: float) -> Answer:
+def _finished(
+    answer: Answer, slots: "Slots | None", single_path: bool, out: str | Path | None, deadline: float
+) -> Answer:
     """The answer with its frame, if one is asked for, and written to `out`, if that is given."""
     if out is not None:
         answer.write(out)  # before the frame is made, so that a failure there does not lose the solution
     if slots is not None:
         from suite.solvers.frames.tdma import tdma_frame
 
-        frame = tdma_frame(answer.instance, answer.solution, slots, deadline - time.monotonic())
-        answer = replace(answer, frame=frame)
-        if out is not None:
+        frame = tdma_frame(answer.instance, answer.solution, slots, deadline - time.monotonic(), single_path)
+        answer = replace(answer, frame=frame, interrupted=answer.interrupted or frame.interrupted)
+        if out is not None and not frame.starved:
             answer.write_frame(out)
     return answer
 

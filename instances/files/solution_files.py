@@ -81,7 +81,7 @@ def solution_from_document(data: Any, instance: Instance) -> Solution:
     document, names = parsed(SolutionDocument, data), _LinkNames(instance)
     sets = [names.scheduled(slot.links) for slot in document.schedule]
     shares = np.array([slot.share for slot in document.schedule])
-    flows = _over_links(instance, _flows_by_pair(instance, document.flows, names), sets, shares)
+    flows = over_links(instance, _flows_by_pair(instance, document.flows, names), sets, shares)
     duals = None
     if document.proof:
         prices = np.zeros(instance.pairs[-1] + 1)
@@ -149,7 +149,7 @@ def _flows_by_pair(instance: Instance, flows: Sequence[Flow], names: _LinkNames)
     return csr_array(entries, shape=(len(demands), instance.pairs[-1] + 1))
 
 
-def _over_links(instance: Instance, by_pair: csr_array, sets: Sequence[Ints], shares: Floats) -> csr_array:
+def over_links(instance: Instance, by_pair: csr_array, sets: Sequence[Ints], shares: Floats) -> csr_array:
     """Spreads each pair's flow over its parallel links, in proportion to what the schedule gives them."""
     links, pairs = len(instance.links), instance.pairs
     airtime = Ragged.of(sets).spread(np.clip(np.nan_to_num(shares), 0, 1), links)

@@ -1,69 +1,34 @@
-"""The best routing over a schedule that is already fixed."""
+"""The best routing over slots that are already fixed."""
 
 import math
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import linprog
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 
-from suite.instances.arrays import Bools, Floats
-from suite.instances.instance import Instance
+from suite.instances.arrays import Floats, Ints
+from suite.solvers.engine.master import Master
+from suite.solvers.frames.pairs import Pairs
+from suite.solvers.frames.plan import Plan
+from suite.solvers.paths.decomposition import split_by_demand
 
 
-def reroute(
-    instance: Instance, airtime: Floats, allowed: Bools | None = None, seconds: float = math.inf
-) -> tuple[float, Floats]:
-    """The greatest throughput when each link has this share of the time, and the flows that give it.
+def rerouted(
+    pairs: Pairs, slots: Sequence[Ints], guess: Floats | None = None, deadline: float = math.inf
+) -> Plan | None:
+    """The slots with their best flows, or None if they starve a demand. Raises TimeoutError at the deadline.
 
-    `allowed`, with a row per demand, confines each demand to some links. Raises TimeoutError after `seconds`.
+    It is the master's optimum on a network of cables, with the rates that the slots give. Flows that are a
+    good `guess` save time.
     """
-    if seconds <= 0:
-        raise TimeoutError
-    supply = airtime * instance.capacities
-    flows = np.zeros((len(instance.demands), len(supply)))
-    usable = np.broadcast_to(supply > 0, flows.shape)
-    demand, link = np.nonzero(usable if allowed is None else usable & allowed)
-    if not len(link):
-        return 0.0, flows
-    unit = max(supply[link].min(), 1e-4 * np.median(supply[link]))  # the LP's tolerance is absolute
-
-    # A column for each demand's flow on each link, and last the throughput: a flow from each target back.
-    size = len(link)
-    links, link_row = np.unique(link, return_inverse=True)
-    owners = np.append(demand, np.arange(len(flows)))[:, None]
-    ends = np.concatenate([instance.links[link], instance.demands[:, ::-1]]) + owners * len(instance.nodes)
-    balances, balance_row = np.unique(ends.ravel(), return_inverse=True)
-    column = np.minimum(np.arange(len(ends)), size).repeat(2)
-    result = linprog(
-        np.append(np.zeros(size), -1),
-        A_ub=coo_array((np.ones(size), (link_row, np.arange(size))), shape=(len(links), size + 1)),
-        b_ub=supply[links] / unit,
-        A_eq=coo_array((np.tile([1.0, -1], len(ends)), (balance_row, column))),
-        b_eq=np.zeros(len(balances)),
-        method="highs-ds",  # from a cold start, several times faster here than primal simplex
-        options={"time_limit": seconds, "primal_feasibility_tolerance": 1e-9},
-    )
-    _release_threads()
-    if result.status == 1:
-        raise TimeoutError
-    if not result.success:
-        raise RuntimeError(f"Routing over a fixed schedule failed: {result.message}")
-
-    values = np.maximum(result.x, 0) * unit
-    if values[-1] <= 1e-9 * unit:
-        return 0.0, flows
-    flows[demand, link] = values[:-1]
-    overload = max(float((flows.sum(axis=0)[links] / supply[links]).max()), 1.0)
-    return float(values[-1]) / overload, flows / overload
-
-
-def _release_threads() -> None:
-    """Lets the user's next `linprog` choose its own number of threads.
-
-    SciPy has its own copy of HiGHS, whose first run fixes that number. It offers no public way to undo this.
-    """
-    with suppress(ImportError, AttributeError):
-        from scipy.optimize._highspy._core import _Highs
-
-        _Highs.resetGlobalScheduler(True)
+    supply = pairs.supply(slots)
+    if len(pairs.starved(supply)):
+        return None
+    rates = np.where(supply > 0, supply, supply[supply > 0].min())
+    master = Master(replace(pairs.network, capacities=rates, channels=np.zeros(len(pairs), np.int32)))
+    master.add(np.flatnonzero(supply).astype(np.int32))
+    if guess is not None:
+        master.expect(split_by_demand(pairs.network, csr_array(guess), 1.0)[0])
+    optimum = master.solve(deadline)
+    return Plan.of(pairs, slots, pairs.by_commodity(optimum.flows) / optimum.objective)

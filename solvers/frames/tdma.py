@@ -1,36 +1,30 @@
-"""Turns a schedule of shares into a TDMA frame of whole slots.
-
-Rounding the shares alone starves every link whose sets are shorter than a slot. So several frames are built,
-for ever fewer routes, and each is judged by the throughput that it really allows. The best is then repacked
-and rerouted in turn. This is a heuristic.
-"""
+"""Turns a schedule of shares into a TDMA frame of whole slots."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from time import monotonic
+from time import perf_counter
+from typing import Literal
 
-import numpy as np
-
-from suite.instances.arrays import Bools, Floats, Ints
-from suite.instances.errors import InputError
+from suite.instances.arrays import Ints
+from suite.instances.errors import InputError, counted
 from suite.instances.instance import Instance
-from suite.instances.solution import Solution
+from suite.instances.solution import TOLERANCE, Solution
 from suite.instances.verifier import verify
-from suite.solvers.frames.rerouting import reroute
-from suite.solvers.frames.slots import airtime_of, completed, repacked
-from suite.solvers.routes import Routes
+from suite.solvers.frames.first_fit import plainest_frame
+from suite.solvers.frames.pairs import Pairs
+from suite.solvers.frames.plan import Plan, as_solution
+from suite.solvers.frames.search import Search
+from suite.solvers.interrupts import clean_interrupts
 
 MOST_SLOTS = 10_000
-_FEWEST_SLOTS_OF_A_LINK = (0.0, 0.25, 0.5, 1.0, 2.0, np.inf)
-"""In turn, routes are given up if one of their links needs less than this."""
-_REPACKINGS = 12
-_AMBITION = 1.05
-"""A repacking aims at this multiple of the throughput so far."""
-_ENOUGH = 0.99
-"""The share of the solution's throughput at which repacking is not worth its time."""
+AUTO_SHARE = 0.95
+"""A frame of "auto" slots delivers this share of the solution's throughput."""
+_ENOUGH = 0.995
+"""The share of the solution's throughput at which annealing is not worth its time."""
+
+Slots = int | Literal["auto"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,87 +32,135 @@ class Frame:
     """Slots of equal length, repeated for ever."""
 
     slots: Sequence[Ints]
-    """The links that transmit in each slot."""
+    """The radio links that transmit in each slot."""
     solution: Solution
-    """The frame as a verified solution. Its objective is 0 if the slots were too few for some demand."""
+    """The frame as a verified solution. Its objective is 0 if a demand is starved."""
+    starved: tuple[int, ...] = ()
+    """The demands that the slots leave without a route. A frame that has any is of no use."""
+    enough_slots: int | None = None
+    """If a demand is starved, a number of slots with which none is."""
+    optimal: bool = False
+    """Whether it is proven that no frame of this length delivers more."""
+    interrupted: bool = False
+
+    def starvation(self, instance: Instance) -> str:
+        """Says which demand is starved, and what to do."""
+        whom, size = str(instance.listed_demands()[self.starved[0]]), counted(len(self.slots), "slot")
+        if len(self.starved) > 1:
+            whom += f" and {counted(len(self.starved) - 1, 'other')}"
+        if (self.enough_slots or 0) <= MOST_SLOTS:
+            advice = f"With --slots {self.enough_slots}, every demand is served."
+        else:
+            advice = (
+                f"It may take {self.enough_slots:,} slots, which is over the limit; choose fewer demands."
+            )
+        return f"No frame of {size} was found that serves all demands: {whom} would get nothing. {advice}"
 
 
-def require_slots(slots: int) -> None:
+def require_slots(slots: Slots) -> None:
     """Refuses a frame length outside the limits."""
-    if not 1 <= slots <= MOST_SLOTS:
-        raise InputError(f"A frame has 1 to {MOST_SLOTS:,} slots, not {slots:,}.")
+    if slots != "auto" and (isinstance(slots, str) or not 1 <= slots <= MOST_SLOTS):
+        shown = repr(slots) if isinstance(slots, str) else f"{slots:,}"
+        raise InputError(f"A frame has 1 to {MOST_SLOTS:,} slots, or 'auto', not {shown}.")
 
 
-def tdma_frame(instance: Instance, solution: Solution, slots: int, time_limit: float = math.inf) -> Frame:
-    """A frame of this many slots that follows the solution. Out of time, or at Ctrl-C, the best so far."""
+def tdma_frame(
+    instance: Instance,
+    solution: Solution,
+    slots: Slots,
+    time_limit: float = math.inf,
+    single_path: bool = False,
+) -> Frame:
+    """A frame of this many slots that follows the solution. Out of time, or at Ctrl-C, the best so far.
+
+    With `single_path`, each demand has one route, and each node one next hop for a destination.
+    """
     require_slots(slots)
-    search = _Search(instance, solution, slots, monotonic() + time_limit)
-    with suppress(TimeoutError, KeyboardInterrupt):
-        search.run()
-    frame, flows = search.frame, search.flows
-    if search.throughput > 0:
-        busy = flows.sum(axis=0) > 0
-        frame = [links[busy[links]] for links in frame]
-    counts = Counter(tuple(links.tolist()) for links in frame if len(links))
-    sets, shares = [np.array(links, np.int32) for links in counts], np.array(list(counts.values())) / slots
-    found = Solution(search.throughput, sets, shares, flows, solution.upper_bound)
+    deadline, pairs = perf_counter() + time_limit, Pairs(instance, single_path)
+    plainest = Plan.of(pairs, *plainest_frame(pairs))
+    lengths = _Lengths(pairs, solution, plainest)
+    search = lengths.search(min(len(plainest.slots), MOST_SLOTS) if slots == "auto" else slots)
+    interrupted = False
+    try:
+        with suppress(TimeoutError), clean_interrupts():
+            if slots == "auto":
+                lengths.look_for_shortest(deadline)
+            else:
+                search.anneal(_ENOUGH * solution.objective, deadline, slice(2 if search.is_small else None))
+                search.finish_exactly(0.0, deadline)
+    except KeyboardInterrupt:
+        interrupted = True
+    search = lengths.chosen()
+
+    links, found = as_solution(pairs, search.best, solution.upper_bound)
     verify(instance, found)
-    return Frame(frame, found)
+    starved = () if found.objective > 0 else tuple(pairs.starved_by(search.best.flows, links).tolist())
+    optimal = search.bound <= found.objective * (1 + 10 * TOLERANCE)
+    return Frame(links, found, starved, len(plainest.slots) if starved else None, bool(optimal), interrupted)
 
 
-class _Search:
-    """Holds the best frame so far, with flows that it carries. The first is for the paths of fewest hops."""
+class _Lengths:
+    """The searches for frames of several lengths. The throughput mostly grows with the length."""
 
-    def __init__(self, instance: Instance, solution: Solution, slots: int, deadline: float) -> None:
-        self._instance, self._solution, self._slots, self._deadline = instance, solution, slots, deadline
-        slowness = 1 / instance.capacities
-        paths = _paths(instance, 1 + 1e-3 * slowness / slowness.max()).astype(np.float64)
-        need = self._need(paths)
-        self.frame = completed(instance.conflicts, [], need, slots)
-        self.throughput = float((airtime_of(self.frame, len(need))[need > 0] / need[need > 0]).min())
-        self.flows = paths * self.throughput
+    def __init__(self, pairs: Pairs, solution: Solution, plainest: Plan) -> None:
+        self._pairs, self._solution, self._plainest = pairs, solution, plainest
+        self._searches: dict[int, Search] = {}
 
-    def run(self) -> None:
-        solution, conflicts = self._solution, self._instance.conflicts
-        counts = np.floor(np.asarray(solution.shares) * self._slots + 1e-6).astype(int)
-        whole = [links for links, count in zip(solution.sets, counts, strict=True) for _ in range(count)]
-        for flows in self._routings():
-            for start in (whole, []) if whole else ([],):
-                self._try(completed(conflicts, start, self._need(flows), self._slots), flows > 0)
-        frame, flows = self.frame, self._try(self.frame)
-        for _ in range(_REPACKINGS):
-            if not flows.any() or self.throughput >= _ENOUGH * solution.objective:
+    def search(self, size: int) -> Search:
+        if size not in self._searches:
+            self._searches[size] = Search(self._pairs, self._solution, self._plainest, size)
+        return self._searches[size]
+
+    def chosen(self) -> Search:
+        """The shortest frame that delivers enough, or else the one that delivers most."""
+        goal = min(self._goal(), self._most())
+        return self._searches[
+            min(size for size, search in self._searches.items() if search.best.throughput >= goal)
+        ]
+
+    def look_for_shortest(self, deadline: float) -> None:
+        """Doubles the length until a frame delivers enough, and then bisects."""
+        size, goal = min(self._searches), AUTO_SHARE * self._solution.objective
+        former = 0.0
+        while not self._reaches(size, goal, deadline) and size < MOST_SLOTS:
+            if (
+                self._pairs.single_path
+                and size > 8 * len(self._plainest.slots)
+                and self._most() < 1.01 * former
+            ):
                 break
-            frame = repacked(conflicts, frame, _AMBITION * self._need(flows))
-            flows = self._try(frame)
+            size, former = min(2 * size, MOST_SLOTS), self._most()
+        goal = self._goal()
+        if self._most() < goal:
+            return
+        size = len(self.chosen().best.slots)
+        too_few = max((tried for tried in self._searches if tried < size), default=0)
+        while size - too_few > max(1, size // 30):
+            middle = (too_few + size) // 2
+            if self._reaches(middle, goal, deadline):
+                size = middle
+            else:
+                too_few = middle
+        # Among short frames, one that the rates happen to divide well can beat longer ones.
+        for short in range(1, size):
+            if not self.search(short).is_small or self._reaches(short, goal, deadline):
+                break
 
-    def _routings(self) -> Iterator[Floats]:
-        """Flows over ever fewer of the solution's routes, down to one path for each demand."""
-        flows, airtime = self._solution.flows, self._need(self._solution.flows)
-        lengths = np.divide(1, airtime, out=np.full(len(airtime), np.inf), where=airtime > 0)
-        busiest, before = _paths(self._instance, lengths), None
-        for fewest in _FEWEST_SLOTS_OF_A_LINK:
-            allowed = busiest | ((flows > 0) & (airtime * self._slots >= fewest))
-            if before is None or (allowed != before).any():
-                yield self._reroute(airtime, allowed)[1] if fewest else flows
-            before = allowed
+    def _reaches(self, size: int, goal: float, deadline: float) -> bool:
+        """Tries one length, with a third of the time that is left."""
+        if (now := perf_counter()) >= deadline:
+            raise TimeoutError
+        search, deadline = self.search(size), now + (deadline - now) / 3
+        with suppress(TimeoutError):
+            search.anneal(goal, deadline, slice(1 if search.is_small else 2))
+            if search.is_small:
+                search.finish_exactly(goal, deadline)
+        return search.best.throughput >= goal
 
-    def _try(self, frame: list[Ints], allowed: Bools | None = None) -> Floats:
-        """Routes over the frame, and keeps it if it is the best."""
-        throughput, flows = self._reroute(airtime_of(frame, len(self._instance.links)), allowed)
-        if throughput > self.throughput:
-            self.frame, self.throughput, self.flows = frame, throughput, flows
-        return flows
+    def _most(self) -> float:
+        return max(search.best.throughput for search in self._searches.values())
 
-    def _reroute(self, airtime: Floats, allowed: Bools | None) -> tuple[float, Floats]:
-        return reroute(self._instance, airtime, allowed, self._deadline - monotonic())
-
-    def _need(self, flows: Floats) -> Floats:
-        return flows.sum(axis=0) / self._instance.capacities
-
-
-def _paths(instance: Instance, lengths: Floats) -> Bools:
-    on_path = np.zeros((len(instance.demands), len(lengths)), bool)
-    for row, path in zip(on_path, Routes(instance).shortest(lengths)[1], strict=True):
-        row[path] = True
-    return on_path
+    def _goal(self) -> float:
+        """Single paths may fall short of the solution in any frame. Then the best of them is the measure."""
+        goal = AUTO_SHARE * self._solution.objective
+        return AUTO_SHARE * self._most() if self._pairs.single_path and self._most() < goal else goal

@@ -11,12 +11,13 @@ from typer import Exit, Option
 
 from suite.cli.network import NetworkFile, say, with_network_options
 from suite.cli.summary import describe
-from suite.instances.errors import counted
+from suite.instances.errors import InputError, counted
 from suite.instances.readers.options import NetworkOptions
 
 if TYPE_CHECKING:
     from suite.answer import Answer
     from suite.instances import Solution
+    from suite.solvers.frames.tdma import Frame, Slots
 
 _BOTTLENECKS_SHOWN = 5
 _SECONDS_BETWEEN_LINES = 5
@@ -28,7 +29,15 @@ def solve(
     file: NetworkFile,
     gap: Annotated[float, Option(metavar="F", help="Stop at this proven gap; 0.01 is 1%.")] = 0.01,
     time_limit: Annotated[float, Option(metavar="S", help="Stop after this many seconds.")] = 60.0,
-    slots: Annotated[int | None, Option(metavar="N", help="Also write a TDMA frame of N slots.")] = None,
+    slots: Annotated[
+        str | None,
+        Option(
+            metavar="N|auto", help="Also write a TDMA frame of N slots, or a short one that delivers 95%."
+        ),
+    ] = None,
+    single_path: Annotated[
+        bool, Option("--single-path", help="Give each demand one route in the frame.")
+    ] = False,
     out: Annotated[
         Path | None,
         Option(
@@ -43,13 +52,34 @@ def solve(
     out = out or Path(f"{file.stem}.solution.json")
     with _progress_line() as show:
         answer = suite.solve(
-            file, options, gap=gap, time_limit=time_limit, slots=slots, out=out, on_progress=show
+            file,
+            options,
+            gap=gap,
+            time_limit=time_limit,
+            slots=_length(slots),
+            single_path=single_path,
+            out=out,
+            on_progress=show,
         )
     describe(answer.instance, answer.notes)
     _summarise(answer, gap)
-    say(f"Wrote {', '.join(map(str, output_files(out, slots is not None)))}")
+    frame = answer.frame
+    say(f"Wrote {', '.join(map(str, output_files(out, bool(frame and not frame.starved))))}")
+    if frame and frame.starved:
+        say(frame.starvation(answer.instance))
     if answer.interrupted:
         raise Exit(130)
+    if frame and frame.starved:
+        raise Exit(1)
+
+
+def _length(slots: str | None) -> "Slots | None":
+    if slots is None:
+        return None
+    try:
+        return "auto" if slots == "auto" else int(slots)
+    except ValueError:
+        raise InputError(f"--slots takes a whole number or 'auto', not {slots!r}.") from None
 
 
 @contextmanager
@@ -86,6 +116,14 @@ def _gap(solution: "Solution") -> str:
     return f"{gap:.2%}" if gap >= 0.001 else f"{100 * round(gap, 8):.2g}%"
 
 
+def _frame(frame: "Frame", solution: "Solution", unit: str) -> str:
+    rate, size = frame.solution.objective, len(frame.slots)
+    if frame.starved:
+        return f"not written: {counted(len(frame.starved), 'demand')} starved with --slots {size}"
+    proof = "; no frame of that length gives more" if frame.optimal else ""
+    return f"{rate:.7g} {unit} with --slots {size} ({rate / solution.objective:.1%} of the above{proof})"
+
+
 def _summarise(answer: "Answer", asked: float) -> None:
     from suite.instances import TOLERANCE
     from suite.instances.wording import weights_are_loads, whether_loads_fit
@@ -109,10 +147,8 @@ def _summarise(answer: "Answer", asked: float) -> None:
     if is_weighted:
         say(f"Loads        {whether_loads_fit(solution.objective, solution.upper_bound, are_loads)}")
     say(f"Schedule     {counted(len(solution.sets), 'set')} of links")
-    if frame := answer.frame:
-        rate, size = frame.solution.objective, len(frame.slots)
-        share = f"{rate / solution.objective:.1%} of the above" if rate else "too few slots; raise --slots"
-        say(f"Frame        {rate:.7g} {unit} with --slots {size} ({share})")
+    if answer.frame:
+        say(f"Frame        {_frame(answer.frame, solution, unit)}")
     for place, (link, share_of_price) in enumerate(answer.bottlenecks[:_BOTTLENECKS_SHOWN]):
         say(f"{'' if place else 'Bottlenecks':13}{share_of_price:5.1%}  {answer.instance.describe(link)}")
     say("")

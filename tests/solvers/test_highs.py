@@ -5,12 +5,10 @@ from itertools import islice
 import numpy as np
 import pytest
 from highspy import Highs, HighsModelStatus
-from scipy.optimize import linprog
 
 from suite.instances import Recipe, generate
 from suite.solvers import iterate
 from suite.solvers.engine.lp import GrowingLP
-from suite.solvers.frames.rerouting import reroute
 from suite.solvers.pricers.greedy import Greedy
 
 INSTANCE = generate(Recipe("random", 30), 1)
@@ -36,15 +34,6 @@ def test_the_users_models_run_before_and_after_ours_and_change_none_of_our_resul
         assert users_model_solves(threads=3)
     finally:
         Highs.resetGlobalScheduler(True)
-
-
-@pytest.mark.filterwarnings("ignore:Unrecognized options")
-def test_the_users_linprog_runs_before_and_after_ours():
-    airtime = np.full(len(INSTANCE.links), 0.01)
-    alone = reroute(INSTANCE, airtime)[0]
-    for threads in (3, 5):
-        assert linprog([-1], bounds=(0, 1), options={"threads": threads}).success
-        assert reroute(INSTANCE, airtime)[0] == alone
 
 
 def test_the_interior_point_method_keeps_a_deadline_that_has_passed():

@@ -53,6 +53,7 @@ def contents():
         (SOLVE, "a.json", "[1, 2]"),
         (f"{SOLVE} --slots 3", "a.frame.json", INSTANCE),
         (f"{SOLVE} --slots 3", "a.frame.csv", "id,x,y\r\n"),
+        (f"{SOLVE} --slots 3", "a.routes.csv", "source,target,next_hop\r\na,c,b\r\n"),
         (f"{SOLVE} --slots 3", "a.frame.csv", "slot,source,target\r\nmorning,a,b\r\n"),
         (f"{SOLVE} --slots 3", "a.frame.csv", "slot,source,target,remark\r\n0,a,b,mine\r\n"),
         ("convert instance.json --out a.json", "a.json", SOLUTION),

@@ -53,6 +53,38 @@ def test_a_table_is_solved_and_every_output_verifies_on_the_converted_instance(c
     assert "at least 6 Mbit/s" in command("verify nodes.instance.json nodes.solution.frame.json")[1]
 
 
+def test_the_routes_table_has_each_hop_in_order_and_auto_finds_the_shortest_frame(command):
+    status, text = command("solve nodes.csv --links links.csv --demand =a c --slots auto --single-path")
+    assert status == 0
+    assert "8 Mbit/s with --slots 3 (100.0% of the above" in text
+    assert Path("nodes.solution.routes.csv").read_text().splitlines() == [
+        "demand,source,target,node,next_hop,mbps,share",
+        "1,'=a,c,'=a,b,8,1",
+        "1,'=a,c,b,c,8,1",
+    ]
+
+
+def test_a_frame_on_two_channels_names_them(command):
+    line = "solve nodes.csv --links links.csv --demand =a c --channels 2 --radios 2 --slots 1"
+    assert [command(line)[0] for _ in range(2)] == [0, 0]
+    header, *rows = csv.reader(Path("nodes.solution.frame.csv").read_text().splitlines())
+    assert header == ["slot", "source", "target", "channel"]
+    assert sorted(row[3] for row in rows) == ["0", "1"]
+
+
+def test_a_starving_frame_is_not_written_and_the_advised_length_works(command):
+    line = "solve nodes.csv --links links.csv --demand =a c --slots"
+    assert command(f"{line} 3")[0] == 0
+    status, text = command(f"{line} 1")
+    assert status == 1
+    assert "=a -> c would get nothing. With --slots 2," in text
+    assert sorted(path.name for path in Path().glob("*.solution.*")) == [
+        "nodes.solution.html",
+        "nodes.solution.json",
+    ]
+    assert command(f"{line} 2")[0] == 0
+
+
 def test_five_links_in_a_ring_of_conflicts_get_less_than_their_cliques_allow():
     graph = nx.DiGraph()
     for k in range(5):
@@ -91,6 +123,8 @@ def test_a_wrong_solution_exits_with_1(command):
         ("solve instance.json --gap nan", "The gap is a share"),
         ("solve instance.json --time-limit 0", "positive number of seconds"),
         ("solve instance.json --slots 0", "1 to 10,000 slots"),
+        ("solve instance.json --slots many", "a whole number or 'auto'"),
+        ("solve instance.json --single-path", "add --slots"),
         ("solve instance.json --coordinates meter", "Did you mean 'metres'"),
         ("solve instance.json --out instance.json", "is an input"),
         ("solve instance.json --out .", "not a file"),
