@@ -54,6 +54,7 @@ def solve(
     replaced.
     """
     deadline = time.monotonic() + time_limit
+    from suite.solvers.clique_cg.shortening import shortened
     from suite.solvers.clique_cg.solver import PricedSolution, best_solution
 
     if not 0 <= gap < math.inf:
@@ -96,6 +97,7 @@ def solve(
         if latest is None:
             raise
         deadline = min(deadline, time.monotonic() + _SECONDS_AFTER_INTERRUPT)
+        latest = shortened(instance, latest)
         verify(instance, latest)
         answer = Answer(instance, latest, imported.notes, interrupted=True, asked_gap=gap)
         return _finished(answer, slots, single_path, out, deadline)

@@ -18,11 +18,13 @@ from suite.solvers.base import Report, Solver
 from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.clique_cg.closing import Closing
 from suite.solvers.clique_cg.proof import Proof
+from suite.solvers.clique_cg.shortening import seconds_to_shorten, shortened
 from suite.solvers.clique_cg.stages import outcomes
 from suite.solvers.interrupts import clean_interrupts
 
 _ROUNDING = 1e-8
-_MOST_LINKS_TO_SHORTEN = 2000
+_MOST_LINKS_FOR_THE_MASTER = 600
+"""Up to so many loaded links, the master's last word is quick, and leaves fewer routes and sets."""
 _SECONDS_TO_VERIFY_A_LINK = 5e-7
 
 
@@ -59,7 +61,8 @@ def best_solution(
 ) -> PricedSolution:
     """A verified solution, proven within `gap` of the optimum unless the time ran out.
 
-    There is a solution however short the time. `on_progress` gets each better solution or bound.
+    There is a solution however short the time, and its schedule is `shortened`. `on_progress` gets each
+    better solution or bound.
     """
     if not (gap >= 0 and time_limit >= 0):
         raise InputError(f"The gap and the time limit must be at least 0, not {gap} and {time_limit}.")
@@ -67,11 +70,15 @@ def best_solution(
     channels = Channels(instance)
     for solution in _improvements(channels, np.random.default_rng(seed), gap, deadline):
         tell(solution)
-    if np.count_nonzero(solution.flows.sum(axis=0)) <= _MOST_LINKS_TO_SHORTEN and perf_counter() < deadline:
+    if (
+        np.count_nonzero(solution.flows.sum(axis=0)) <= _MOST_LINKS_FOR_THE_MASTER
+        and perf_counter() < deadline
+    ):
         with suppress(TimeoutError):
             short = Closing(channels, solution, deadline).solution()
             if short.objective >= solution.objective * (1 - _ROUNDING):
-                tell(solution := _priced(short, solution.upper_bound, solution.duals))
+                solution = _priced(short, solution.upper_bound, solution.duals)
+    tell(solution := shortened(instance, solution))
     verify(instance, solution)
     return solution
 
@@ -81,7 +88,7 @@ def _improvements(
 ) -> Iterator[PricedSolution]:
     """The best solution with the best bound, whenever either improves, up to the gap or the deadline."""
     best, proof = None, Proof(math.inf, np.zeros(len(channels.network.links)))
-    step_began, longest_step, verifying = perf_counter(), 0.0, 0.0
+    step_began, longest_step, finishing = perf_counter(), 0.0, 0.0
     with suppress(TimeoutError):
         for outcome in outcomes(channels, rng, deadline):
             if best:  # The first steps may include compiling, and say nothing about the later ones.
@@ -91,14 +98,16 @@ def _improvements(
                 proof, improved = outcome, True
             elif isinstance(outcome, Solution) and (best is None or outcome.objective > best.objective):
                 best, improved = replace(outcome, flows=as_flows(outcome.flows)), True
-                verifying = _SECONDS_TO_VERIFY_A_LINK * sum(map(len, best.sets))
+                finishing = _SECONDS_TO_VERIFY_A_LINK * sum(map(len, best.sets))
+                if deadline < math.inf:
+                    finishing += seconds_to_shorten(channels.instance, best)
             if best is None:
                 continue
             if improved:
                 yield _priced(best, proof.bound, proof.duals[channels.original])
             step_began = perf_counter()
             closed = proof.bound <= best.objective * (1 + max(gap, TOLERANCE / 10) - _ROUNDING)
-            if closed or step_began + min(longest_step, 1.0) / 2 + verifying >= deadline:
+            if closed or step_began + min(longest_step, 1.0) / 2 + finishing >= deadline:
                 return
 
 
