@@ -23,7 +23,7 @@ _TREES_HOT, _TREES_COLD = 2.0, 0.3
 _TOLL, _TREES_TOLL = 0.003, 0.05
 """What load costs where nothing is short, as a share of the temperature. It keeps paths from wandering."""
 _DAMPING, _TARGET_GAIN = 0.3, 0.3
-_FORGETTING = 0.003
+_FORGETTING = 0.01
 """The multiplier of a pair with no load falls by this share in a round, so that it is tried again."""
 _RAISE = 0.01
 """Trees that reach the target get one that is higher by this share."""
@@ -39,7 +39,7 @@ class Annealing:
         self._packing, self._target = Packing(pairs, _sampled(solution, size)), solution.objective
         self._flows = pairs.flows_like(solution)
         # Conflicts that are too many to list are listed among the links in use, so those have to stay few.
-        self._graph = Graph.of(pairs, self._flows.any(axis=0) | pairs.instance.conflicts.listed)
+        self._graph = Graph.of(pairs, (self._load() > 0) | pairs.instance.conflicts.listed)
         self._multipliers = np.ones(len(pairs))
         if solution.duals is not None:
             prices = np.minimum.reduceat(solution.duals, pairs.starts[:-1]) * pairs.unit
@@ -56,6 +56,13 @@ class Annealing:
         load = self._load()
         return self._target * float((self._packing.supply()[load > 0] / load[load > 0]).min())
 
+    def slots_in_use(self) -> Floats:
+        """How many of its slots each pair needs for its load."""
+        cables = self._size * self._pairs.wired / self._pairs.unit
+        return np.minimum(
+            self._packing.supply() - cables, np.ceil(np.maximum(self._load() - cables - 0.05, 0))
+        )
+
     def split_round(self, progress: float) -> None:
         """A round in which flows may split. `progress` goes from 0 to 1 over the rounds."""
         temperature = self._hottest * (_COLD / self._hottest) ** progress
@@ -71,7 +78,9 @@ class Annealing:
 
     def keep_to_trees(self) -> None:
         """Gives each node one next hop for each commodity, along its heaviest flows."""
-        self._flows = self._pairs.heaviest_trees(self._flows)
+        trees = self._pairs.heaviest_trees(self._flows)
+        assert trees is not None, "The flows carry every demand."
+        self._flows = trees
 
     def tree_round(self, progress: float) -> None:
         """A round after `keep_to_trees`. Loads count in whole slots, so it also suits a very short frame."""
@@ -118,9 +127,8 @@ class Annealing:
         lacking, multipliers = needs - self._packing.supply(), self._multipliers
         multipliers += _DAMPING * np.maximum(lacking, -multipliers)
         multipliers[needs == 0] *= 1 - _FORGETTING
-        self._target *= 1 - np.clip(
-            _TARGET_GAIN * (multipliers @ lacking) / (multipliers @ needs), -0.05, 0.05
-        )
+        if worth := multipliers @ needs:
+            self._target *= 1 - np.clip(_TARGET_GAIN * (multipliers @ lacking) / worth, -0.05, 0.05)
 
 
 def _sampled(solution: Solution, size: int) -> list[Ints]:

@@ -3,17 +3,17 @@
 import numpy as np
 from scipy.sparse import coo_array
 
-from suite.instances.arrays import Floats
+from suite.instances.arrays import Bools, Floats
 from suite.solvers.frames.pairs import Pairs
 
 
 class FlowColumns:
-    """A column for the objective, and one for each commodity on each pair.
+    """A column for the objective, and one for each commodity on each allowed pair.
 
     Flows are in units of what the mean demand gets at an objective of 1.
     """
 
-    def __init__(self, pairs: Pairs) -> None:
+    def __init__(self, pairs: Pairs, allowed: Bools) -> None:
         network, commodities = pairs.network, pairs.network.commodities
         self._shape, self.mean_weight = (
             (len(commodities.roots), len(pairs)),
@@ -26,7 +26,7 @@ class FlowColumns:
         rows[commodities.of_demand[leaves.owners()], leaves.members] = leaf_rows[leaves.owners()]
         rows[roots.owners(), roots.members] = -1
 
-        commodity, pair = np.nonzero(np.ones(self._shape))
+        commodity, pair = np.nonzero(np.broadcast_to(allowed, self._shape))
         inward = commodities.inward[commodity].astype(np.intp)
         near = rows[commodity, network.links[pair, 1 - inward]]
         far = rows[commodity, network.links[pair, inward]]

@@ -1,33 +1,41 @@
 """A mixed-integer program on HiGHS."""
 
 from time import perf_counter
+from typing import Any, NamedTuple
 
 import numpy as np
 from highspy import HighsModelStatus, HighsVarType, kSolutionStatusFeasible
-from scipy.sparse import csc_array, sparray
+from scipy.sparse import block_array
 
 from suite.instances.arrays import Floats
 from suite.solvers.engine.lp import GrowingLP
 
-GAP = 1e-7
+_GAP = 1e-7
+
+
+class Rows(NamedTuple):
+    """Rows with a block for each kind of column. A block that is None or left out is zero."""
+
+    blocks: list[Any]
+    least: float = -np.inf
+    most: float | Floats = np.inf
 
 
 class IntegerProgram(GrowingLP):
-    """Maximises the first column.
+    """Maximises the first column. Those from `first_whole` on, if that is given, take whole numbers."""
 
-    The last rows have `limits`, and the others are 0. The last `whole_columns` take whole numbers.
-    """
-
-    def __init__(self, matrix: sparray, limits: Floats, whole_columns: int) -> None:
+    def __init__(self, rows: list[Rows], first_whole: int | None) -> None:
         super().__init__()
-        zeros, matrix = np.zeros(matrix.shape[0] - len(limits)), csc_array(matrix)
-        self.add_rows(0, 0, zeros, [], [])
-        self.add_rows(-np.inf, limits, np.zeros(len(limits)), [], [])
+        for blocks, least, most in rows:
+            height = next(block for block in blocks if block is not None).shape[0]
+            self.add_rows(least, most, np.zeros(height), [], [])
+        kinds = max(len(row.blocks) for row in rows)
+        matrix = block_array([row.blocks + [None] * (kinds - len(row.blocks)) for row in rows], format="csc")
         for cost, part in ((-1, matrix[:, :1]), (0, matrix[:, 1:])):
             self.add_columns(cost, part.indptr[:-1], part.indices, part.data)
-        whole = np.arange(self.columns - whole_columns, self.columns, dtype=np.int32)
+        whole = np.arange(first_whole or self.columns, self.columns, dtype=np.int32)
         self._highs.changeColsIntegrality(len(whole), whole, np.full(len(whole), HighsVarType.kInteger))
-        self._set(mip_rel_gap=GAP, mip_abs_gap=0.0, mip_feasibility_tolerance=1e-8)
+        self._set(mip_rel_gap=_GAP, mip_abs_gap=0.0, mip_feasibility_tolerance=1e-8)
         self._highs.cbMipInterrupt += lambda _: None  # Python only notices Ctrl-C while it runs.
 
     def best(self, deadline: float, most_nodes: int) -> tuple[Floats | None, bool]:

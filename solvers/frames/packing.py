@@ -42,7 +42,8 @@ class Packing:
         """Chooses some slots again, each in the light of all the others."""
         instance = self._instance
         useful = (wanted > 0)[instance.pairs] & ~instance.wired
-        if np.count_nonzero(useful[self._links]) < max(np.count_nonzero(useful), 0.8 * len(self._links)):
+        known = np.count_nonzero(useful[self._links])
+        if known < np.count_nonzero(useful) or known < 0.8 * len(self._links):
             self._narrow(np.flatnonzero(useful).astype(np.int32))
         links, graph = self._links, self._graph
         if not len(links):

@@ -1,7 +1,7 @@
 """The network as a frame's routes see it: one link for each pair of nodes, which pools all of its links."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -81,14 +81,16 @@ class Pairs:
         traffic = np.bincount(self.instance.pairs, solution.flows.sum(axis=0))
         return self.shortest_flows(1 / (traffic + _TRICKLE * traffic.max()))
 
-    def heaviest_trees(self, flows: Floats) -> Floats:
-        """For each commodity, the tree that keeps to its heaviest flows."""
+    def heaviest_trees(self, flows: Floats) -> Floats | None:
+        """For each commodity, the tree that keeps to its heaviest flows, or None if they miss a demand."""
         commodities, trees = self.network.commodities, np.zeros(flows.shape)
         for commodity, flow in enumerate(flows):
             lengths = np.divide(1, flow, out=np.full(len(flow), np.inf), where=flow > 0)
-            _, _, members, amounts = self.routes.bundled(
+            costs, _, members, amounts = self.routes.bundled(
                 lengths, commodities.demands.taken(np.array([commodity]))
             )
+            if np.isinf(costs[0]):
+                return None
             trees[commodity, members] = amounts
         return trees
 
@@ -129,4 +131,4 @@ def _with_single_leaves(network: Instance) -> Instance:
     ends = network.demand_ends.copy()
     ends[open_ended, 0] = len(terminals.starts) - 1 + np.arange(len(nearest))
     more = Ragged(np.arange(len(nearest) + 1), nearest)
-    return _ByDestination(**parts | {"terminals": terminals.joined(more), "demand_ends": ends})
+    return replace(network, terminals=terminals.joined(more), demand_ends=ends)

@@ -5,22 +5,25 @@ from time import perf_counter
 
 import numpy as np
 
-from suite.instances.arrays import Ints
 from suite.instances.solution import TOLERANCE, Solution
 from suite.solvers.frames.annealing import Annealing
-from suite.solvers.frames.exact import ExactSearch
+from suite.solvers.frames.exact import ExactSearch, Span
 from suite.solvers.frames.pairs import Pairs
 from suite.solvers.frames.plan import Plan, better
 from suite.solvers.frames.rerouting import rerouted
 
-_ROUNDS = (60, 200, 600, 1800)
+_ROUNDS = (60, 200, 300, 300, 300, 300, 300, 300, 1000)
 """The lengths of the annealings, in turn."""
+_QUICK = 2
+"""How many of them a quick search takes."""
 _ANNEALING_SHARE = 0.6
 """An annealing cools faster if it would take more than this share of the time that is left."""
-_SURELY_EXACT_NODES, _SURELY_EXACT_SLOTS = 15, 16
-_MOST_EXACT_FLOWS = 1500
-_BRANCHES, _ANY_BRANCHES = 200, 2**31 - 1
-_ANY_THROUGHPUT = 1e-4
+_SETTLED, _ROUNDS_PER_NOTE = 0.4, 20
+_SMALL_NODES, _SMALL_SLOTS, _TINY_FLOWS = 15, 16, 40
+_MOST_LINKS_TO_RECOMBINE, _MOST_FLOWS_TO_RECOMBINE = 300, 1000
+_BRANCHES, _ANY_BRANCHES = 1500, 2**31 - 1
+_LEAST_SHARE = 1e-4
+"""The integer program looks for no frame that delivers less than this share of the solution's throughput."""
 
 
 class Search:
@@ -28,59 +31,99 @@ class Search:
 
     def __init__(self, pairs: Pairs, solution: Solution, plainest: Plan, size: int) -> None:
         self._pairs, self._solution, self._size = pairs, solution, size
-        self._rng = np.random.default_rng(0)
-        self.best = Plan.of(pairs, _repeated(plainest, size), plainest.flows)
-        self.bound = np.inf if solution.upper_bound is None else solution.upper_bound
+        self._rng, self._span = np.random.default_rng(0), Span.empty(len(pairs))
+        slots = [plainest.slots[slot % len(plainest.slots)] for slot in range(size)]
+        self.best = Plan.of(pairs, slots, plainest.flows)
+        self.bound = float(pairs.instance.capacities.sum() / pairs.instance.demand_weights.max())
         """No frame of this length gives more."""
+        if solution.upper_bound is not None:
+            self.bound = min(self.bound, solution.upper_bound)
 
     @property
     def is_small(self) -> bool:
-        """Whether the exact search is given all the time that it needs."""
-        return len(self._pairs.network.nodes) <= _SURELY_EXACT_NODES and self._size <= _SURELY_EXACT_SLOTS
+        """Whether the integer program is given all the time that it needs."""
+        return len(self._pairs.network.nodes) <= _SMALL_NODES and self._size <= _SMALL_SLOTS
 
-    def anneal(self, enough: float, deadline: float, efforts: slice = slice(None)) -> None:
-        """Anneals for ever longer, until the throughput is `enough`."""
-        for rounds in _ROUNDS[efforts]:
+    def maximise(self, enough: float, deadline: float) -> None:
+        """Looks for the best frame. Unless it is small, a throughput of `enough` ends the search."""
+        pairs = self._pairs
+        if self.is_small or len(pairs.network.commodities.roots) * len(pairs.instance.links) <= _TINY_FLOWS:
+            self._anneal(_ROUNDS[:_QUICK], enough, deadline)
+            self._solve_exactly(0.0, deadline)
+        if self.best.throughput < min(enough, self.bound * (1 - 10 * TOLERANCE)) and not self.is_small:
+            self._anneal(_ROUNDS, enough, deadline)
+            self._recombine(enough, deadline)
+
+    def reach(self, goal: float, deadline: float) -> None:
+        """Looks for a frame of this throughput, quickly."""
+        self._anneal(_ROUNDS[:_QUICK], goal, deadline)
+        if self.is_small and self.best.throughput < goal:
+            self._solve_exactly(goal, deadline)
+
+    def _anneal(self, lengths: tuple[int, ...], enough: float, deadline: float) -> None:
+        """Where flows may split, trees are tried only while they keep up: when slots are scarce."""
+        by_trees = np.inf
+        for place, rounds in enumerate(lengths):
             if self.best.throughput < enough and not self._pairs.single_path:
                 self._anneal_split(rounds, deadline)
-            if self.best.throughput < enough:
-                self._anneal_trees(rounds, deadline)
-
-    def finish_exactly(self, least: float, deadline: float) -> None:
-        """Looks for the best frame, if one gives at least `least`. A large network is left alone."""
-        pairs = self._pairs
-        flows = len(pairs.network.commodities.roots) * len(pairs.instance.links)
-        least = max(least, self.best.throughput * (1 + TOLERANCE), _ANY_THROUGHPUT * self._solution.objective)
-        if least > self.bound or not (self.is_small or flows <= _MOST_EXACT_FLOWS):
-            return
-        exact = ExactSearch(pairs, self._size, min(self.bound, _loose_bound(pairs)))
-        for plan in exact.plans(least, deadline, _ANY_BRANCHES if self.is_small else _BRANCHES):
-            self.best = better(self.best, plan)
-        self.bound = exact.bound
+            if self.best.throughput < enough and (
+                self._pairs.single_path or place < _QUICK or by_trees >= 0.98 * self.best.throughput
+            ):
+                by_trees = self._anneal_trees(rounds, deadline)
 
     def _anneal_split(self, rounds: int, deadline: float) -> None:
         annealing = Annealing(self._pairs, self._solution, self._size, self._rng)
-        for progress in _progress(rounds, deadline):
+        for done, progress in enumerate(_progress(rounds, deadline)):
             annealing.split_round(progress)
-        self._reroute(annealing.plan(), deadline)
+            if progress > _SETTLED and done % _ROUNDS_PER_NOTE == 0:
+                self._span = self._span.including(annealing.slots_in_use())
+        self._keep(annealing.plan(), deadline)
 
-    def _anneal_trees(self, rounds: int, deadline: float) -> None:
+    def _anneal_trees(self, rounds: int, deadline: float) -> float:
         annealing = Annealing(self._pairs, self._solution, self._size, self._rng)
         for progress in _progress(rounds // 4, (3 * perf_counter() + deadline) / 4):
             annealing.split_round(progress / 2)
         annealing.keep_to_trees()
         best = annealing.plan()
-        for progress in _progress(rounds, deadline):
+        for done, progress in enumerate(_progress(rounds, deadline)):
             annealing.tree_round(progress)
             if annealing.throughput() > best.throughput:
                 best = annealing.plan()
                 self.best = better(self.best, best)
-        self._reroute(best, deadline)
+            if progress > _SETTLED and done % _ROUNDS_PER_NOTE == 0 and self._pairs.single_path:
+                self._span = self._span.including(annealing.slots_in_use())
+        return self._keep(best, deadline)
 
-    def _reroute(self, plan: Plan, deadline: float) -> None:
+    def _keep(self, plan: Plan, deadline: float) -> float:
+        """Gives the slots their best routes, keeps them if they are the best, and gives their throughput."""
         self.best = better(self.best, plan)
         if not self._pairs.single_path:
-            self.best = better(self.best, rerouted(self._pairs, plan.slots, plan.flows, deadline))
+            plan = better(plan, rerouted(self._pairs, plan.slots, plan.flows, deadline))
+        self.best = better(self.best, plan)
+        return plan.throughput
+
+    def _recombine(self, enough: float, deadline: float) -> None:
+        """The integer program, within the range of slots that the annealings gave each pair."""
+        pairs, used = self._pairs, (self._span.most > 0)
+        links, flows = used[pairs.instance.pairs].sum(), used.sum() * len(pairs.network.commodities.roots)
+        if (
+            self.best.throughput >= enough
+            or links > _MOST_LINKS_TO_RECOMBINE
+            or flows > _MOST_FLOWS_TO_RECOMBINE
+        ):
+            return
+        exact = ExactSearch(pairs, self._size, self.bound, self._span)
+        self.best = better(self.best, exact.best(self._worth_finding(), deadline, _BRANCHES))
+
+    def _solve_exactly(self, least: float, deadline: float) -> None:
+        least = max(least, self._worth_finding())
+        if least <= self.bound:
+            exact = ExactSearch(self._pairs, self._size, self.bound)
+            found = exact.best(least, deadline, _ANY_BRANCHES if self.is_small else _BRANCHES)
+            self.best, self.bound = better(self.best, found), exact.bound
+
+    def _worth_finding(self) -> float:
+        return max(self.best.throughput * (1 + TOLERANCE), _LEAST_SHARE * self._solution.objective)
 
 
 def _progress(rounds: int, deadline: float) -> Iterator[float]:
@@ -93,12 +136,3 @@ def _progress(rounds: int, deadline: float) -> Iterator[float]:
         yield min(progress, 1.0)
         if progress >= 1:
             return
-
-
-def _repeated(plan: Plan, size: int) -> list[Ints]:
-    return [plan.slots[slot % len(plan.slots)] for slot in range(size)]
-
-
-def _loose_bound(pairs: Pairs) -> float:
-    """No demand gets more than all links together carry."""
-    return float(pairs.instance.capacities.sum() / pairs.instance.demand_weights.max())

@@ -81,7 +81,7 @@ def shift_flows(
                 _send(flow, airtime, shortage, cycle, -flow[cycle].min())
                 continue
             if marks[node] == mark:
-                length = 1 + np.argmax(graph.ends[new[:length], 1 - side] == node)
+                length = 1 + int(np.argmax(graph.ends[new[:length], 1 - side] == node))
             amount = _best_amount(old[:hops], new[:length], flow[old[:hops]].min(), airtime, shortage, base)
             _send(flow, airtime, shortage, old[:hops], -amount)
             _send(flow, airtime, shortage, new[:length], amount)

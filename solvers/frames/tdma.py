@@ -86,8 +86,7 @@ def tdma_frame(
             if slots == "auto":
                 lengths.look_for_shortest(deadline)
             else:
-                search.anneal(_ENOUGH * solution.objective, deadline, slice(2 if search.is_small else None))
-                search.finish_exactly(0.0, deadline)
+                search.maximise(_ENOUGH * solution.objective, deadline)
     except KeyboardInterrupt:
         interrupted = True
     search = lengths.chosen()
@@ -152,9 +151,7 @@ class _Lengths:
             raise TimeoutError
         search, deadline = self.search(size), now + (deadline - now) / 3
         with suppress(TimeoutError):
-            search.anneal(goal, deadline, slice(1 if search.is_small else 2))
-            if search.is_small:
-                search.finish_exactly(goal, deadline)
+            search.reach(goal, deadline)
         return search.best.throughput >= goal
 
     def _most(self) -> float:

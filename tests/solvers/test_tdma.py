@@ -11,7 +11,7 @@ from general_model import Network, mixed_network
 from suite.instances import Demand, Edge, InputError, Radio, Recipe, build_instance, generate, limits, verify
 from suite.instances.flows import flow_matrix
 from suite.solvers.clique_cg.solver import best_solution
-from suite.solvers.frames import annealing, exact, search
+from suite.solvers.frames import annealing, count_limits, search
 from suite.solvers.frames.maximal_sets import maximal_sets
 from suite.solvers.frames.tdma import tdma_frame
 
@@ -25,7 +25,7 @@ def short_annealings(monkeypatch):
 
 @pytest.fixture
 def annealing_alone(monkeypatch):
-    monkeypatch.setattr(search.Search, "finish_exactly", lambda *_: None)
+    monkeypatch.setattr(search.Search, "_recombine", lambda *_: None)
 
 
 def mixture(seed, rule, channels):
@@ -73,8 +73,8 @@ def test_the_frame_of_fifteen_scattered_nodes_is_the_best_over_all_sets(seed, sl
 @pytest.mark.parametrize(("slots", "each"), [(2, 0), (3, 1), (4, 1), (5, 2), (9, 3)])
 def test_counts_that_only_cliques_allow_are_not_taken_for_a_frame(monkeypatch, slots, each):
     """Five links conflict in a ring. Cliques allow each half the slots, but a slot holds two of them."""
-    monkeypatch.setattr(exact, "_MOST_SETS_AT_FIRST", 0)
-    monkeypatch.setattr(search.Search, "anneal", lambda *_: None)
+    monkeypatch.setattr(count_limits, "_MOST_SETS_AT_FIRST", 0)
+    monkeypatch.setattr(search.Search, "_anneal", lambda *_: None)
     ends = [(2 * k, 2 * k + 1) for k in range(5)]
     points, edges = (
         [(100 * (node // 2), node % 2) for node in range(10)],
