@@ -20,6 +20,7 @@ from suite.solvers.frames.plan import Plan
 from suite.solvers.frames.rerouting import rerouted
 
 _ROUNDING = 1e-6
+_SEEDS = 3
 
 
 class Span(NamedTuple):
@@ -35,6 +36,9 @@ class Span(NamedTuple):
     def including(self, slots: Floats) -> "Span":
         return Span(np.minimum(self.least, slots), np.maximum(self.most, slots))
 
+    def widened(self) -> "Span":
+        return Span(np.maximum(self.least - 1, 0), self.most + (self.most > 0))
+
 
 class ExactSearch:
     """The columns are the objective and flows, the counts, each set's repeats, and any next hops."""
@@ -48,6 +52,7 @@ class ExactSearch:
         self._pair = network.pairs[links]
         # What one slot of each link carries for each pair, in Mbit/s.
         self._rates = _incidence(self._pair, len(pairs)) @ diags_array(network.capacities[links] / size)
+        self._seed = 0
         self.bound = bound
         """No frame within the span gives more than this."""
 
@@ -70,7 +75,10 @@ class ExactSearch:
             if packed := slots_for(pairs, slots, needs, rng):
                 return self._plan(packed, flows)
             if not (limits.enforce_cliques(counts / self._size) or limits.make_exact(used)):
-                break
+                # Most optima have many equals, and another seed leads to one of those.
+                self._seed, least = self._seed + 1, values[0] * self._unit * (1 - _ROUNDING)
+                if self._seed == _SEEDS:
+                    break
         return None
 
     def _solved(self, least: float, deadline: float, most_nodes: int) -> Floats | None:
@@ -78,9 +86,9 @@ class ExactSearch:
         while (values := self._program(least, whole=False).best(deadline, most_nodes)[0]) is not None:
             if not self._limits.enforce_cliques(self._counts_and_repeats(values)[0] / self._size):
                 break
-        values, proven = self._program(least, whole=True).best(deadline, most_nodes)
+        values, proven = self._program(least, whole=True).best(deadline, most_nodes, self._seed)
         if proven:
-            self.bound = least if values is None else values[0] * self._unit
+            self.bound = min(self.bound, least if values is None else values[0] * self._unit)
         return values
 
     def _counts_and_repeats(self, values: Floats) -> list[Floats]:
@@ -123,10 +131,12 @@ class ExactSearch:
         filled = csr_array(self._rates / unit)[columns.pair]
         filled.data = np.minimum(filled.data, np.repeat(most_flow, np.diff(filled.indptr)))
         rows.append(Rows([flows, -filled], most=pairs.wired[columns.pair] / unit))
-        # Each demand needs a slot at its leaf, unless a cable is there.
-        at_leaves = leaving[np.unique(columns.leaf_rows)]
-        at_leaves = at_leaves[at_leaves @ pairs.wired[columns.pair] == 0]
-        rows.append(Rows([None, (at_leaves @ filled).sign()], least=1))
+        # A leaf without a cable needs one slot that carries all of its demand, or two that do not.
+        sent = np.bincount(columns.leaf_rows, pairs.network.demand_weights, leaving.shape[0]) * least
+        (leaves,) = np.nonzero((sent > 0) & (leaving @ pairs.wired[columns.pair] == 0))
+        at_leaves = csr_array(leaving[leaves] @ csr_array(self._rates)[columns.pair])
+        at_leaves.data = 1.0 + (at_leaves.data >= np.repeat(sent[leaves], np.diff(at_leaves.indptr)))
+        rows.append(Rows([None, at_leaves], least=2))
         return IntegerProgram(rows, len(columns) if whole else None)
 
 

@@ -38,9 +38,9 @@ class IntegerProgram(GrowingLP):
         self._set(mip_rel_gap=_GAP, mip_abs_gap=0.0, mip_feasibility_tolerance=1e-8)
         self._highs.cbMipInterrupt += lambda _: None  # Python only notices Ctrl-C while it runs.
 
-    def best(self, deadline: float, most_nodes: int) -> tuple[Floats | None, bool]:
+    def best(self, deadline: float, most_nodes: int, seed: int = 0) -> tuple[Floats | None, bool]:
         """The best values that were found, if any, and whether it is proven that none are better."""
-        self._set(time_limit=max(deadline - perf_counter(), 0.0), mip_max_nodes=most_nodes)
+        self._set(time_limit=max(deadline - perf_counter(), 0.0), mip_max_nodes=most_nodes, random_seed=seed)
         proven = self._run() in (HighsModelStatus.kOptimal, HighsModelStatus.kInfeasible)
         found = self._highs.getInfo().primal_solution_status == kSolutionStatusFeasible
         return self.values() if found else None, proven

@@ -15,7 +15,7 @@ from suite.solvers.search.ledger import Ledger, ledger_for
 from suite.solvers.search.local import improved
 
 _SLOTS_PER_SWEEP, _KICKS = 200, 2
-_SWEEPS = 300
+_SWEEPS = 1000
 
 
 class Packing:

@@ -21,7 +21,7 @@ _ANNEALING_SHARE = 0.6
 _SETTLED, _ROUNDS_PER_NOTE = 0.4, 20
 _SMALL_NODES, _SMALL_SLOTS, _TINY_FLOWS = 15, 16, 40
 _MOST_LINKS_TO_RECOMBINE, _MOST_FLOWS_TO_RECOMBINE = 300, 1000
-_BRANCHES, _ANY_BRANCHES = 1500, 2**31 - 1
+_FIRST_BRANCHES, _BRANCHES, _ANY_BRANCHES = 200, 1500, 2**31 - 1
 _LEAST_SHARE = 1e-4
 """The integer program looks for no frame that delivers less than this share of the solution's throughput."""
 
@@ -44,21 +44,28 @@ class Search:
         """Whether the integer program is given all the time that it needs."""
         return len(self._pairs.network.nodes) <= _SMALL_NODES and self._size <= _SMALL_SLOTS
 
+    @property
+    def is_optimal(self) -> bool:
+        """Whether the bound proves that no frame of this length is better than the best so far."""
+        return bool(self.bound <= self.best.throughput * (1 + 10 * TOLERANCE))
+
     def maximise(self, enough: float, deadline: float) -> None:
         """Looks for the best frame. Unless it is small, a throughput of `enough` ends the search."""
-        pairs = self._pairs
-        if self.is_small or len(pairs.network.commodities.roots) * len(pairs.instance.links) <= _TINY_FLOWS:
+        flows = len(self._pairs.network.commodities.roots) * len(self._pairs.instance.links)
+        if self.is_small or flows <= _TINY_FLOWS:
             self._anneal(_ROUNDS[:_QUICK], enough, deadline)
-            self._solve_exactly(0.0, deadline)
-        if self.best.throughput < min(enough, self.bound * (1 - 10 * TOLERANCE)) and not self.is_small:
+            self._solve_exactly(0.0, deadline, _FIRST_BRANCHES)
+        if not self.is_optimal:
             self._anneal(_ROUNDS, enough, deadline)
             self._recombine(enough, deadline)
+        if self.is_small and not self.is_optimal:
+            self._solve_exactly(0.0, deadline, _ANY_BRANCHES)
 
     def reach(self, goal: float, deadline: float) -> None:
         """Looks for a frame of this throughput, quickly."""
         self._anneal(_ROUNDS[:_QUICK], goal, deadline)
         if self.is_small and self.best.throughput < goal:
-            self._solve_exactly(goal, deadline)
+            self._solve_exactly(goal, deadline, _ANY_BRANCHES)
 
     def _anneal(self, lengths: tuple[int, ...], enough: float, deadline: float) -> None:
         """Where flows may split, trees are tried only while they keep up: when slots are scarce."""
@@ -112,14 +119,17 @@ class Search:
             or flows > _MOST_FLOWS_TO_RECOMBINE
         ):
             return
-        exact = ExactSearch(pairs, self._size, self.bound, self._span)
-        self.best = better(self.best, exact.best(self._worth_finding(), deadline, _BRANCHES))
+        for span in (self._span, self._span.widened()):
+            exact = ExactSearch(pairs, self._size, self.bound, span)
+            if found := exact.best(self._worth_finding(), deadline, _BRANCHES):
+                self.best = better(self.best, found)
+                return
 
-    def _solve_exactly(self, least: float, deadline: float) -> None:
+    def _solve_exactly(self, least: float, deadline: float, branches: int) -> None:
         least = max(least, self._worth_finding())
         if least <= self.bound:
             exact = ExactSearch(self._pairs, self._size, self.bound)
-            found = exact.best(least, deadline, _ANY_BRANCHES if self.is_small else _BRANCHES)
+            found = exact.best(least, deadline, branches)
             self.best, self.bound = better(self.best, found), exact.bound
 
     def _worth_finding(self) -> float:
@@ -132,7 +142,9 @@ def _progress(rounds: int, deadline: float) -> Iterator[float]:
     if start >= deadline:
         raise TimeoutError
     for done in range(rounds + 1):
-        progress = max(done / rounds, (perf_counter() - start) / (_ANNEALING_SHARE * (deadline - start)))
+        # The clock lags at first, so that it has no say while there is time enough.
+        spent = (perf_counter() - start) / (_ANNEALING_SHARE * (deadline - start))
+        progress = max(done / rounds, 1.5 * spent - 0.5)
         yield min(progress, 1.0)
         if progress >= 1:
             return

@@ -10,7 +10,7 @@ from typing import Literal
 from suite.instances.arrays import Ints
 from suite.instances.errors import InputError, counted
 from suite.instances.instance import Instance
-from suite.instances.solution import TOLERANCE, Solution
+from suite.instances.solution import Solution
 from suite.instances.verifier import verify
 from suite.solvers.frames.first_fit import plainest_frame
 from suite.solvers.frames.pairs import Pairs
@@ -94,8 +94,9 @@ def tdma_frame(
     links, found = as_solution(pairs, search.best, solution.upper_bound)
     verify(instance, found)
     starved = () if found.objective > 0 else tuple(pairs.starved_by(search.best.flows, links).tolist())
-    optimal = search.bound <= found.objective * (1 + 10 * TOLERANCE)
-    return Frame(links, found, starved, len(plainest.slots) if starved else None, bool(optimal), interrupted)
+    # Where a demand's source was chosen for it, the bound holds only for that choice.
+    optimal = search.is_optimal and pairs.network.demand_ends is instance.demand_ends
+    return Frame(links, found, starved, len(plainest.slots) if starved else None, optimal, interrupted)
 
 
 class _Lengths:
