@@ -38,7 +38,7 @@ def shortened(instance: Instance, solution: _Solution) -> _Solution:
     # Splitting flows into demands drops their cycles, which can unload links.
     by_link = flow_matrix(solution.flows)
     solution = replace(solution, flows=as_flows(by_link))
-    load = np.bincount(instance.pairs, by_link.sum(axis=0))
+    load = np.bincount(instance.pairs, by_link.sum(axis=0)).astype(np.float64)
     if np.count_nonzero(load) > _MOST_LINKS or not len(solution.sets):
         return solution
 
@@ -96,7 +96,7 @@ def _basic_shares(gives: csr_array, needs: Floats, shares: Floats) -> Floats:
                 rows.append(row)
         if rows:
             inverse = dgemm(1.0, tableau[entered].T, inverse[:, rows].T, 1.0, inverse.T, overwrite_c=True).T
-    return np.bincount(basis[basis >= 0], values[basis >= 0], len(shares))
+    return np.bincount(basis[basis >= 0], values[basis >= 0], len(shares)).astype(np.float64)
 
 
 def _ratio_test(values: Floats, change: Floats, share: float) -> tuple[float, int]:

@@ -127,8 +127,8 @@ class Annealing:
         lacking, multipliers = needs - self._packing.supply(), self._multipliers
         multipliers += _DAMPING * np.maximum(lacking, -multipliers)
         multipliers[needs == 0] *= 1 - _FORGETTING
-        if worth := multipliers @ needs:
-            self._target *= 1 - np.clip(_TARGET_GAIN * (multipliers @ lacking) / worth, -0.05, 0.05)
+        if worth := float(multipliers @ needs):
+            self._target *= 1 - np.clip(_TARGET_GAIN * float(multipliers @ lacking) / worth, -0.05, 0.05)
 
 
 def _sampled(solution: Solution, size: int) -> list[Ints]:

@@ -57,15 +57,20 @@ class Search:
             self._solve_exactly(0.0, deadline, _FIRST_BRANCHES)
         if not self.is_optimal:
             self._anneal(_ROUNDS, enough, deadline)
-            self._recombine(enough, deadline)
+        if not self.is_optimal and self.best.throughput < enough:
+            self._recombine(0.0, deadline, [self._span, self._span.widened()])
         if self.is_small and not self.is_optimal:
             self._solve_exactly(0.0, deadline, _ANY_BRANCHES)
 
-    def reach(self, goal: float, deadline: float) -> None:
-        """Looks for a frame of this throughput, quickly."""
-        self._anneal(_ROUNDS[:_QUICK], goal, deadline)
-        if self.is_small and self.best.throughput < goal:
+    def reach(self, goal: float, deadline: float, thoroughly: bool) -> None:
+        """Looks for a frame of this throughput, and for none better."""
+        self._anneal(_ROUNDS if thoroughly and not self.is_small else _ROUNDS[:_QUICK], goal, deadline)
+        if self.best.throughput >= goal:
+            return
+        if self.is_small:
             self._solve_exactly(goal, deadline, _ANY_BRANCHES)
+        elif thoroughly:
+            self._recombine(goal, deadline, [self._span])
 
     def _anneal(self, lengths: tuple[int, ...], enough: float, deadline: float) -> None:
         """Where flows may split, trees are tried only while they keep up: when slots are scarce."""
@@ -109,19 +114,15 @@ class Search:
         self.best = better(self.best, plan)
         return plan.throughput
 
-    def _recombine(self, enough: float, deadline: float) -> None:
-        """The integer program, within the range of slots that the annealings gave each pair."""
-        pairs, used = self._pairs, (self._span.most > 0)
+    def _recombine(self, least: float, deadline: float, spans: list[Span]) -> None:
+        """The integer program on the pairs that the annealings used, in each span until it finds a frame."""
+        pairs, used = self._pairs, self._span.most > 0
         links, flows = used[pairs.instance.pairs].sum(), used.sum() * len(pairs.network.commodities.roots)
-        if (
-            self.best.throughput >= enough
-            or links > _MOST_LINKS_TO_RECOMBINE
-            or flows > _MOST_FLOWS_TO_RECOMBINE
-        ):
+        if links > _MOST_LINKS_TO_RECOMBINE or flows > _MOST_FLOWS_TO_RECOMBINE:
             return
-        for span in (self._span, self._span.widened()):
+        for span in spans:
             exact = ExactSearch(pairs, self._size, self.bound, span)
-            if found := exact.best(self._worth_finding(), deadline, _BRANCHES):
+            if found := exact.best(max(least, self._worth_finding()), deadline, _BRANCHES):
                 self.best = better(self.best, found)
                 return
 

@@ -8,7 +8,7 @@ import pytest
 
 import suite
 from suite.instances import limits
-from suite.solvers.frames.tdma import MOST_SLOTS
+from suite.solvers.frames.lengths import MOST_SLOTS
 
 DOCS = Path(__file__).parents[2] / "docs"
 
