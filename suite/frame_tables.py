@@ -36,20 +36,23 @@ def slots_csv(instance: Instance, frame: "Frame") -> str:
 def routes_csv(instance: Instance, frame: "Frame") -> str:
     """A row for each hop of each demand, from its source onwards."""
     flows, ids, rows = flow_matrix(frame.solution.flows), instance.nodes, []
-    hops, rates = instance.links[flows.indices].tolist(), flows.data.tolist()
+    (tails, heads), rates = instance.links[flows.indices].T.tolist(), flows.data.tolist()
     for demand, (start, end) in enumerate(pairwise(flows.indptr.tolist())):
-        onward: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-        for (node, next_hop), rate in zip(hops[start:end], rates[start:end], strict=True):
-            onward[node][next_hop] += rate
-        reached = {next_hop for choices in onward.values() for next_hop in choices}
+        onward: dict[int, dict[int, float]] = defaultdict(dict)
+        for node, next_hop, rate in zip(tails[start:end], heads[start:end], rates[start:end], strict=True):
+            onward[node][next_hop] = onward[node].get(next_hop, 0.0) + rate  # Parallel links add up.
+        reached = set(heads[start:end])
         sources = [node for node in instance.sources(demand).tolist() if node in onward]
         targets = [node for node in instance.targets(demand).tolist() if node in reached]
         ends = [" ".join(str(ids[node]) for node in nodes) for nodes in (sources, targets)]
         for node in _in_order(sources, onward):
+            sent = sum(onward[node].values())
             for next_hop, rate in onward[node].items():
-                share = rate / sum(onward[node].values())
-                rows.append((demand + 1, *ends, ids[node], ids[next_hop], f"{rate:.9g}", f"{share:.6g}"))
-    return frame_csv(pd.DataFrame(rows, columns=ROUTE_COLUMNS))
+                rows.append(
+                    (demand + 1, *ends, ids[node], ids[next_hop], f"{rate:.9g}", f"{rate / sent:.6g}")
+                )
+    # As categories, the ids of a large network are escaped once each, and not once in each row.
+    return frame_csv(pd.DataFrame(rows, columns=ROUTE_COLUMNS, dtype=object).astype("category"))
 
 
 def _in_order(sources: list[int], onward: dict[int, dict[int, float]]) -> Iterator[int]:

@@ -22,13 +22,16 @@ _HOT, _HOT_PER_SLOT, _COLD = 3.0, 0.3, 0.03
 _TREES_HOT, _TREES_COLD = 2.0, 0.3
 _TOLL, _TREES_TOLL = 0.003, 0.05
 """What load costs where nothing is short, as a share of the temperature. It keeps paths from wandering."""
-_DAMPING, _TARGET_GAIN = 0.3, 0.3
+_DAMPING, _TARGET_GAIN, _MOST_STEP = 0.3, 0.3, 0.05
 _FORGETTING = 0.01
 """The multiplier of a pair with no load falls by this share in a round, so that it is tried again."""
 _RAISE = 0.01
 """Trees that reach the target get one that is higher by this share."""
 _COMMODITIES_PER_ROUND, _MOVES_PER_ROUND = 20, 40
 _PINNING_FROM, _PINNING_EVERY = 0.6, 10
+_TRICKLE = 1e-100
+_NEGLIGIBLE = 0.05
+"""A slot of which a load fills less than this share does not count as in use."""
 
 
 class Annealing:
@@ -39,7 +42,8 @@ class Annealing:
         self._packing, self._target = Packing(pairs, _sampled(solution, size)), solution.objective
         self._flows = pairs.flows_like(solution)
         # Conflicts that are too many to list are listed among the links in use, so those have to stay few.
-        self._graph = Graph.of(pairs, (self._load() > 0) | pairs.instance.conflicts.listed)
+        self._candidates = (self._load() > 0) | pairs.instance.conflicts.listed
+        self._graph = Graph.of(pairs, self._candidates)
         self._multipliers = np.ones(len(pairs))
         if solution.duals is not None:
             prices = np.minimum.reduceat(solution.duals, pairs.starts[:-1]) * pairs.unit
@@ -60,7 +64,7 @@ class Annealing:
         """How many of its slots each pair needs for its load."""
         cables = self._size * self._pairs.wired / self._pairs.unit
         return np.minimum(
-            self._packing.supply() - cables, np.ceil(np.maximum(self._load() - cables - 0.05, 0))
+            self._packing.supply() - cables, np.ceil(np.maximum(self._load() - cables - _NEGLIGIBLE, 0))
         )
 
     def split_round(self, progress: float) -> None:
@@ -78,8 +82,9 @@ class Annealing:
 
     def keep_to_trees(self) -> None:
         """Gives each node one next hop for each commodity, along its heaviest flows."""
-        trees = self._pairs.heaviest_trees(self._flows)
-        assert trees is not None, "The flows carry every demand."
+        # The trickle leaves a path to a demand so light that rounding has lost its flow.
+        trees = self._pairs.heaviest_trees(self._flows + _TRICKLE * self._candidates)
+        assert trees is not None
         self._flows = trees
 
     def tree_round(self, progress: float) -> None:
@@ -128,7 +133,9 @@ class Annealing:
         multipliers += _DAMPING * np.maximum(lacking, -multipliers)
         multipliers[needs == 0] *= 1 - _FORGETTING
         if worth := float(multipliers @ needs):
-            self._target *= 1 - np.clip(_TARGET_GAIN * float(multipliers @ lacking) / worth, -0.05, 0.05)
+            self._target *= 1 - float(
+                np.clip(_TARGET_GAIN * (multipliers @ lacking) / worth, -_MOST_STEP, _MOST_STEP)
+            )
 
 
 def _sampled(solution: Solution, size: int) -> list[Ints]:

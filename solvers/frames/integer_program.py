@@ -1,5 +1,7 @@
 """A mixed-integer program on HiGHS."""
 
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -36,11 +38,20 @@ class IntegerProgram(GrowingLP):
         whole = np.arange(first_whole or self.columns, self.columns, dtype=np.int32)
         self._highs.changeColsIntegrality(len(whole), whole, np.full(len(whole), HighsVarType.kInteger))
         self._set(mip_rel_gap=_GAP, mip_abs_gap=0.0, mip_feasibility_tolerance=1e-8)
-        self._highs.cbMipInterrupt += lambda _: None  # Python only notices Ctrl-C while it runs.
 
     def best(self, deadline: float, most_nodes: int, seed: int = 0) -> tuple[Floats | None, bool]:
         """The best values that were found, if any, and whether it is proven that none are better."""
         self._set(time_limit=max(deadline - perf_counter(), 0.0), mip_max_nodes=most_nodes, random_seed=seed)
-        proven = self._run() in (HighsModelStatus.kOptimal, HighsModelStatus.kInfeasible)
+        proven = self._run_interruptibly() in (HighsModelStatus.kOptimal, HighsModelStatus.kInfeasible)
         found = self._highs.getInfo().primal_solution_status == kSolutionStatusFeasible
         return self.values() if found else None, proven
+
+    def _run_interruptibly(self) -> HighsModelStatus:
+        """HiGHS would hold Ctrl-C back until it is done, or swallow it in a callback, so it gets a thread."""
+        stop = Event()
+        self._highs.cbMipInterrupt += lambda event: event.interrupt(stop.is_set())
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                return pool.submit(self._run).result()
+            finally:
+                stop.set()

@@ -120,9 +120,11 @@ class Search:
         links, flows = used[pairs.instance.pairs].sum(), used.sum() * len(pairs.network.commodities.roots)
         if links > _MOST_LINKS_TO_RECOMBINE or flows > _MOST_FLOWS_TO_RECOMBINE:
             return
+        # Next hops make the program far slower, so it gets less effort then.
+        spans, branches = (spans[:1], _FIRST_BRANCHES) if pairs.single_path else (spans, _BRANCHES)
         for span in spans:
             exact = ExactSearch(pairs, self._size, self.bound, span)
-            if found := exact.best(max(least, self._worth_finding()), deadline, _BRANCHES):
+            if found := exact.best(max(least, self._worth_finding()), deadline, branches):
                 self.best = better(self.best, found)
                 return
 

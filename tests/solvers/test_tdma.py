@@ -1,4 +1,6 @@
 import math
+import os
+import signal
 from collections import defaultdict
 from itertools import combinations
 
@@ -11,7 +13,7 @@ from general_model import Network, mixed_network
 from suite.instances import Demand, Edge, InputError, Radio, Recipe, build_instance, generate, limits, verify
 from suite.instances.flows import flow_matrix
 from suite.solvers.clique_cg.solver import best_solution
-from suite.solvers.frames import annealing, count_limits, search
+from suite.solvers.frames import annealing, count_limits, integer_program, search
 from suite.solvers.frames.maximal_sets import maximal_sets
 from suite.solvers.frames.tdma import tdma_frame
 
@@ -195,3 +197,22 @@ def test_with_no_time_or_at_ctrl_c_there_is_still_a_frame(monkeypatch, slots, in
     frame = tdma_frame(instance, best_solution(instance, 0.1), slots, math.inf if interrupted else 0)
     assert verify(instance, frame.solution) > 0
     assert frame.interrupted == interrupted
+
+
+def test_ctrl_c_within_the_integer_program_is_not_lost(monkeypatch):
+    run, sent = integer_program.IntegerProgram._run, []
+
+    def signalled(program):
+        def send(_):
+            if not sent:
+                sent.append(True)
+                os.kill(os.getpid(), signal.SIGINT)
+
+        program._highs.cbMipInterrupt += send
+        return run(program)
+
+    monkeypatch.setattr(integer_program.IntegerProgram, "_run", signalled)
+    instance = generate(Recipe("random", 15, 2), 0)
+    frame = tdma_frame(instance, best_solution(instance), 7)
+    assert frame.interrupted
+    assert verify(instance, frame.solution) > 0
