@@ -5,7 +5,7 @@ from numba import njit
 
 from suite.instances.arrays import Floats, Ints, Offsets
 from suite.instances.rules.conflicts import ConflictGraph
-from suite.solvers.search.ledger import Ledger, book, evictions, ledger_for, radio_victims
+from suite.solvers.search.ledger import Ledger, book, evictions, ledger_for
 
 _INSIDE = 1 << 30
 _MOST_DENSE_LINKS = 3000
@@ -41,13 +41,17 @@ def improved(
     size = len(weights)
     gains = weights.copy()  # a link's weight, less that of the chosen links which it conflicts with
     holds = np.zeros(size, np.int32)  # not 0 if a link is in the set, or may not enter it for now
-    flips = np.empty(2 * size + 64, np.int32)
+    flips = np.empty(3 * size + 64, np.int32)
     noise = 1e-13 * np.abs(weights).sum()
     for link in start:
         _flip(indptr, indices, ledger, weights, holds, gains, link)
     for link in range(size):
-        promising = not holds[link] and gains[link] > noise
-        if promising and _net_gain(indptr, indices, ledger, weights, gains, link, noise) > noise:
+        gain = gains[link]
+        if (
+            not holds[link]
+            and gain > noise
+            and (ledger is None or evictions(ledger, weights, link, gain)[0] < gain - noise)
+        ):
             _insert(indptr, indices, ledger, weights, holds, gains, link, noise, flips)
     for kick in kicks[: len(kicks) if size else 0]:
         link = int(kick * size)
@@ -76,7 +80,7 @@ def improved(
     return found
 
 
-@njit(cache=True)
+@njit(cache=True, _nrt=False)  # It allocates nothing, and is called too often to count references.
 def _insert(
     indptr: Offsets,
     indices: Ints,
@@ -90,21 +94,19 @@ def _insert(
 ) -> tuple[float, int]:
     """Puts the link in, then the best link near each evicted one while that gains. Logs to `flips`."""
     total, count, mended = 0.0, 0, 0
-    while link >= 0 and count + indptr[link + 1] - indptr[link] < len(flips):
+    while link >= 0 and count + indptr[link + 1] - indptr[link] < len(flips) - len(weights):
         total += gains[link]
-        if ledger is not None:
-            lost, victims = evictions(ledger, indices[indptr[link] : indptr[link + 1]], weights, link, np.inf)
-            if count + victims + indptr[link + 1] - indptr[link] >= len(flips):
-                return total - gains[link], count
-            total -= lost
-            for victim in ledger.victims[:victims]:
-                _flip(indptr, indices, ledger, weights, holds, gains, victim)
-                flips[count] = victim
-                count += 1
         for other in indices[indptr[link] : indptr[link + 1]]:
             if holds[other] >= _INSIDE:
                 _flip(indptr, indices, ledger, weights, holds, gains, other)
                 flips[count] = other
+                count += 1
+        if ledger is not None:
+            lost, victims = evictions(ledger, weights, link, np.inf)
+            total -= lost
+            for victim in ledger.victims[:victims]:
+                _flip(indptr, indices, ledger, weights, holds, gains, victim)
+                flips[count] = victim
                 count += 1
         _flip(indptr, indices, ledger, weights, holds, gains, link)
         flips[count] = link
@@ -114,45 +116,36 @@ def _insert(
         while link < 0 and mended < count:
             evicted = flips[mended]
             if holds[evicted] < _INSIDE:
-                for other in indices[indptr[evicted] : indptr[evicted + 1]]:
-                    if gains[other] > best and not holds[other]:
-                        gain = _net_gain(indptr, indices, ledger, weights, gains, other, best)
-                        if gain > best:
-                            link, best = other, gain
+                nearby = indices[indptr[evicted] : indptr[evicted + 1]]
+                link, best = _best_of(nearby, ledger, weights, holds, gains, link, best)
                 if ledger is not None:  # The radios that it has freed can serve other channels.
                     for node in ledger.budgets.ends[evicted]:
-                        for other in ledger.node_links[
-                            ledger.node_starts[node] : ledger.node_starts[node + 1]
-                        ]:
-                            if gains[other] > best and not holds[other] and other != evicted:
-                                gain = _net_gain(indptr, indices, ledger, weights, gains, other, best)
-                                if gain > best:
-                                    link, best = other, gain
+                        nearby = ledger.node_links[ledger.node_starts[node] : ledger.node_starts[node + 1]]
+                        link, best = _best_of(nearby, ledger, weights, holds, gains, link, best, evicted)
             mended += link < 0
     return total, count
 
 
-@njit(cache=True, inline="always")
-def _net_gain(
-    indptr: Offsets,
-    indices: Ints,
+@njit(cache=True, _nrt=False)
+def _best_of(
+    links: Ints,
     ledger: Ledger | None,
     weights: Floats,
+    holds: Ints,
     gains: Floats,
-    link: int,
-    least: float,
-) -> float:
-    """What the set gains if the link enters. It is exact only where that is more than `least`."""
-    gain = gains[link]
-    if ledger is not None:
-        if len(ledger.budgets.rooms):
-            gain -= evictions(ledger, indices[indptr[link] : indptr[link + 1]], weights, link, gain - least)[
-                0
-            ]
-        else:
-            for victim in radio_victims(ledger, weights, link):
-                gain -= weights[victim] if victim >= 0 else 0.0
-    return gain
+    best_link: int,
+    best_gain: float,
+    barred: int = -1,
+) -> tuple[int, float]:
+    """Of these links and the best so far, the one that gains most by entering the set, and that gain."""
+    for link in links:
+        gain = gains[np.uint32(link)]
+        if gain > best_gain and not holds[link] and link != barred:
+            if ledger is not None:
+                gain -= evictions(ledger, weights, link, gain - best_gain)[0]
+            if gain > best_gain:
+                best_link, best_gain = link, gain
+    return best_link, best_gain
 
 
 @njit(cache=True, inline="always")
