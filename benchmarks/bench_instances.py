@@ -1,7 +1,8 @@
 """Generating a network, and building its conflict graph."""
 
+from dataclasses import replace
+
 from suite.instances import Recipe, generate
-from suite.instances.rules.interference import conflict_graph
 
 from .networks import FIRST_SEED, network
 
@@ -18,7 +19,7 @@ class Generation:
         generate(Recipe("random", nodes), FIRST_SEED)
 
     def time_conflict_graph(self, nodes):
-        conflict_graph(self.instance)
+        _ = replace(self.instance).conflicts  # A copy has none yet.
 
     def peakmem_conflict_graph(self, nodes):
         self.time_conflict_graph(nodes)

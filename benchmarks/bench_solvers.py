@@ -1,15 +1,24 @@
 """The master, every built-in pricer, and clique-cg. For a `track_` figure, higher is worse."""
 
-import pkgutil
 from itertools import islice
 
-from suite.solvers import iterate
+from suite.solvers import Engine, iterate, list_solvers
 from suite.solvers.clique_cg.solver import best_solution
-from suite.solvers.plugins.builtin import BUILTINS
 from suite.solvers.pricers.greedy import Greedy
 
 from .networks import network, open_run, pricing_run, target
-from .targets import replay
+
+# asv runs these files against older releases too, and 0.1.0 has its registry in another place.
+try:
+    from suite.solvers.plugins.registry import find
+except ImportError:
+    from suite.solvers.registry import find
+
+
+def replay(instance, sets):
+    engine = Engine(instance)
+    for links in sets:
+        engine.step(links)
 
 
 def sixtieth(pricer, instance):
@@ -34,12 +43,12 @@ class SharedMaster:
 
 
 class Pricers:
-    params = [[name for name, builtin in BUILTINS.items() if builtin.track == "pricing"], [50, 200]]
+    params = [[row.name for row in list_solvers() if row.track == "pricing"], [50, 200]]
     param_names = ["pricer", "nodes"]
 
     def setup(self, name, nodes):
         self.pricer, self.instance = (
-            pkgutil.resolve_name(BUILTINS[name].reference)(),
+            find(name).load()(),
             network("random", nodes),
         )
         self.pricer.load()

@@ -1,6 +1,6 @@
 """The solvers' figures in docs/performance.md.
 
-Run `python -m benchmarks.targets [textbook] [proofs] [scale] [conflicts]`. Times are CPU time.
+Run `python -m benchmarks.targets [NAME ...]`, with names from MEASURES. Times are CPU time.
 """
 
 import resource
@@ -8,13 +8,14 @@ import sys
 from statistics import geometric_mean, median
 from time import process_time
 
-from suite.instances import Instance
+from suite.instances import Instance, Radio
 from suite.instances.rules.interference import conflict_graph
 from suite.solvers.clique_cg.solver import best_solution
 from suite.solvers.engine.loop import initial_sets
 from suite.solvers.engine.master import Master
 from suite.solvers.pricers.mwis import Mwis
 
+from .general_networks import to_gateways, with_radio
 from .networks import network, open_run, pricing_run, target
 from .textbook import textbook as run_textbook
 
@@ -87,8 +88,43 @@ def proofs() -> None:
 def scale() -> None:
     for family in FAMILIES:
         show_proofs(family, 2000, 10, 3, (float("inf"), 0.05), 120)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
-    print(f"peak memory of this process, with all those networks held: {peak:.2f} GB")
+    print(f"peak memory of this process, with all those networks held: {peak_gb():.2f} GB")
+
+
+def gateways() -> None:
+    """Every node sends to any of the gateways. Each size is run in turn, so the peak memory is the last's."""
+    for nodes, count, gap, limit, networks in (1000, 1, 0.01, 20, 5), (3000, 32, 0.03, 60, 3):
+        times = [proof_times(to_gateways(nodes, count, k), (gap,), limit)[0] for k in range(networks)]
+        listed = ", ".join(f"{seconds:.2f}" for seconds in times)
+        print(f"{nodes:,} nodes to {count}: {gap:.0%} in {listed} s; {peak_gb():.2f} GB", flush=True)
+
+
+def many_gateways() -> None:
+    for nodes, count in (20_000, 1), (30_000, 320):
+        instance = to_gateways(nodes, count)
+        began, best = process_time(), best_solution(instance, 0.03, 60)
+        seconds = process_time() - began
+        print(f"{nodes:,} nodes to {count}: {best.gap:.1%} after {seconds:.0f} s; {peak_gb():.2f} GB")
+
+
+def channels_and_sinr() -> None:
+    models = {
+        "3 channels, 2 radios": Radio(channels=3, radios=2),
+        "SINR": Radio(interference="sinr", rates=((5, 41),)),
+    }
+    for name, radio in models.items():
+        times = [
+            proof_times(with_radio(network("random", 50, number=k), radio), (0.01,), 20)[0] for k in range(5)
+        ]
+        print(
+            f"{name}, 50 nodes: 1% in a median of {median(times):.2f} s, at most {max(times):.2f} s",
+            flush=True,
+        )
+
+
+def peak_gb() -> float:
+    """The most memory that this process has held."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
 
 
 def conflicts() -> None:
@@ -102,10 +138,14 @@ def conflicts() -> None:
         print(f"conflicts, {nodes:,} nodes: {1000 * median(times):.1f} ms, {megabytes:.1f} MB")
 
 
+MEASURES = textbook, proofs, scale, conflicts, gateways, many_gateways, channels_and_sinr
+
 if __name__ == "__main__":
     warm = network("grid", 50)
     pricing_run(Mwis(), warm, target(warm))
-    best_solution(warm, gap=1e-6)
-    measures = {measure.__name__: measure for measure in (textbook, proofs, scale, conflicts)}
+    for each in warm, to_gateways(60, 2), with_radio(network("random", 20), Radio(channels=3, radios=2)):
+        best_solution(each, gap=1e-6)
+    best_solution(with_radio(network("random", 30), Radio(interference="sinr", rates=((5, 41),))), gap=1e-6)
+    measures = {measure.__name__: measure for measure in MEASURES}
     for name in sys.argv[1:] or measures:
         measures[name]()

@@ -16,7 +16,8 @@ _DENSE_DEMANDS, _DENSE_ENTRIES = 500, 10_000_000
 class SparseFlows(NDArrayOperatorsMixin):
     """Reads like the read-only array of flows. Sums and indexing are sparse; all else makes it dense.
 
-    The flow on each link is known at once. Its split into demands is made when somebody asks for it.
+    The flow on each link is known at once. Its split into demands is made when somebody asks for it, and
+    drops any cycles, so a column of the split can add up to a little less than that flow.
     """
 
     ndim = 2

@@ -46,7 +46,7 @@ class _Rivalries:
     def __init__(self, instance: "Instance") -> None:
         self._channels, self._count = instance.channels, 2 * len(instance.nodes)
         radio_links = np.flatnonzero(~instance.wired)
-        self._links = [radio_links, radio_links]
+        self._links: list[Indices] = [radio_links, radio_links]
         self._groups = [2 * instance.links[radio_links, end] + end for end in (_LEAVING, _ENTERING)]
         self._firsts: list[Indices] = []
         self._seconds: list[Indices] = []

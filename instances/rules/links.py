@@ -53,8 +53,12 @@ def links_of(positions: Floats, radio: Radio, listed: Edges) -> Links:
 def _with_pairs_within_reach(positions: Floats, radio: Radio, cables: Edges) -> Edges:
     pairs = pairs_within(positions, radio.reach, limits.MOST_LINKS, "links", "--comm-range")
     count = len(pairs)
-    derived = pairs, np.full(count, np.nan), np.zeros(count, bool), np.full(count, ANY_CHANNEL, np.int32)
-    return Edges._make(np.concatenate(both) for both in zip(cables, derived, strict=True))
+    return Edges(
+        np.concatenate([cables.ends, pairs]),
+        np.append(cables.capacities, np.full(count, np.nan)),
+        np.append(cables.wired, np.zeros(count, bool)),
+        np.append(cables.channels, np.full(count, ANY_CHANNEL, np.int32)),
+    )
 
 
 def _rates(radio: Radio, edges: Edges, spans: Floats) -> tuple[np.ndarray, Floats, Floats]:

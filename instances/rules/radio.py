@@ -143,7 +143,7 @@ def whole_number(subject: str, value: Any, least: int) -> int:
     if (
         isinstance(value, bool)
         or not isinstance(value, Real)
-        or not least <= float(value) <= 1e6
+        or not least <= cast(float, value) <= 1e6
         or value % 1
     ):
         raise InputError(f"{subject} must be a whole number from {least} to a million, not {value!r:.40}.")

@@ -20,7 +20,7 @@ _SMOOTHING = (0.95, 0.8, 0.5, 0.0)
 """The shares of the best proof's prices that are mixed into the master's. The last is plain pricing."""
 _LEAST_GAIN = 1e-9
 _EXACT_EVERY = 15
-_FIRST_EFFORT, _EFFORT_PER_SCIP_NODE = EFFORT_PER_SECOND // 4, EFFORT_PER_SECOND // 1000
+_FIRST_EFFORT, _EFFORT_PER_SCIP_NODE = 2 * EFFORT_PER_SECOND, EFFORT_PER_SECOND // 1000
 
 
 class Closing:
@@ -55,13 +55,15 @@ class Closing:
             mixtures = [lowered(routes, share * centre + (1 - share) * duals) for share in _SMOOTHING]
             improving, since_exact = False, since_exact + 1
             for prices in mixtures:
-                improving |= self._add(heavy_set(conflicts, self._weights(prices), rng, kicks=100))
+                improving |= self._add(heavy_set(conflicts, self._weights(prices), rng, kicks=300))
             if improving and since_exact < _EXACT_EVERY:
                 continue
-            for prices in mixtures[:2] if improving else mixtures:
+            for prices in mixtures:
                 links, weight_bound = self._heaviest(self._weights(prices))
                 yield (proof := min(proof, Proof(routes.bound(prices, weight_bound), prices)))
                 improving, since_exact = self._add(links) or improving, 0
+                if improving:
+                    break
             if not improving:
                 if weight_bound <= self._weights(prices)[links].sum() * (1 + 1e-7) or not conflicts.listed:
                     return

@@ -33,8 +33,8 @@ def _colouring(
     starts, members, durations = [0], [0][:0], [0.0][:0]
     crowding, blocked = np.zeros(len(left)), np.zeros(len(left) * copies, np.int32)
     at_node, waiting = np.zeros(len(budgets.radios)), np.arange(len(left))
-    for link in waiting:
-        _add_work(indptr, indices, budgets, copies, crowding, at_node, link, left[link])
+    for link, work in enumerate(left):
+        _add_work(indptr, indices, budgets, copies, crowding, at_node, link, work)
     while len(waiting):
         urgency = crowding[waiting]
         for k in range(len(waiting) if len(at_node) else 0):

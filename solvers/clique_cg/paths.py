@@ -49,8 +49,7 @@ class Routing:
         self.routes, self._instance = Routes(instance), instance
         self._airtime = 1 / instance.capacities
         self._demands = _bundles(instance, self.routes)
-        costs, *paths = self.routes.bundled(self._airtime, self._demands)
-        self.paths = Paths(*paths)
+        costs, self.paths = self._shortest(self._airtime)
         self.bundles, self.parts = np.arange(len(costs)), np.ones(len(costs))
         self.unit = 1 / float(costs.sum())
         """The objective of sending one link at a time along these paths."""
@@ -83,17 +82,21 @@ class Routing:
         The prices should make that about 1. Ties go to the path of least airtime.
         """
         lengths = prices + _TIE_BREAK * self.unit * self._airtime
-        costs, *shortest = self.routes.bundled(lengths, self._demands)
+        costs, shortest = self._shortest(lengths)
         known = np.full(len(costs), np.inf)
         np.minimum.at(known, self.bundles, self.paths.costs(lengths))
         self._idle = np.where(self.parts > 0, 0, self._idle + 1)
         keep = np.concatenate([self._idle < _PATIENCE, costs < known * (1 - 1e-12)])
         nothing = np.zeros(len(costs), np.int64)
-        self.paths = Paths(*_joined(self.paths, Paths(*shortest), keep))
+        self.paths = Paths(*_joined(self.paths, shortest, keep))
         self.bundles = np.concatenate([self.bundles, np.arange(len(costs))])[keep]
         self.parts = np.concatenate([self.parts, np.zeros(len(costs))])[keep]
         self._idle = np.concatenate([self._idle, nothing])[keep]
         return float(costs.sum())
+
+    def _shortest(self, lengths: Floats) -> tuple[Floats, Paths]:
+        costs, starts, members, amounts = self.routes.bundled(lengths, self._demands)
+        return costs, Paths(starts, members, amounts)
 
 
 def _bundles(instance: Instance, routes: Routes) -> Ragged:

@@ -1,7 +1,7 @@
 """The order in which clique-cg works. Only a deadline makes it depend on the clock."""
 
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count
 from math import inf
 from time import perf_counter
 
@@ -24,11 +24,17 @@ _STAGES = ((0.15, 60), (0.03, 150), (0.005, 300), (0.02, 900))
 The last, looser stage is for wide bottlenecks, which are still far off after the third.
 """
 _ROUNDS_PER_STAGE, _ROUNDS_PER_SOLUTION = 32, 10
+_STAGES_UNDER_SINR, _ROUNDS_UNDER_SINR = ((0.15, 5),), 160
+"""Cliques see only pairs, so under SINR the relaxation is a poor guide and hands over at once."""
 _EFFORT_PER_ROUND = 300_000
 _FIRST_EFFORT, _MOST_EFFORT = 60_000_000, 1_000_000_000
 _FIRST_REVIEW = 100
 """After this round, and at each doubling of it, the master may take a turn."""
-_SMALL_MASTER, _LARGEST_MASTER, _LITTLE_LEFT, _STALLED = 2500, 4000, 3e-4, 0.85
+_FEW_LINKS, _FEW_FLOWS, _LITTLE_LEFT = 150, 2500, 3e-4
+_STALLED = 0.85
+"""The rounds have stalled if this share of the gap is left since the last review."""
+_LOADED_LINKS_PER_ROUND = 0.5
+"""A step of a large master costs far more than a round, so such a master gets its turn late."""
 
 
 def outcomes(channels: Channels, rng: np.random.Generator, deadline: float) -> Iterator[Outcome]:
@@ -37,7 +43,9 @@ def outcomes(channels: Channels, rng: np.random.Generator, deadline: float) -> I
     yield relaxation.proof
     yield Timetable(channels, relaxation, rng).solution()
     timetable = None
-    for gap, most_rounds in _STAGES:
+    sinr = channels.network.radio.interference == "sinr"
+    stages, rounds = (_STAGES_UNDER_SINR, _ROUNDS_UNDER_SINR) if sinr else (_STAGES, _ROUNDS_PER_STAGE)
+    for gap, most_rounds in stages:
         if timetable and relaxation.gap <= gap:
             continue
         while relaxation.gap > gap and relaxation.rounds < most_rounds:
@@ -45,7 +53,7 @@ def outcomes(channels: Channels, rng: np.random.Generator, deadline: float) -> I
             yield relaxation.proof
         timetable = timetable or Timetable(channels, relaxation, rng)
         timetable.follow(relaxation)
-        for done in range(1, _ROUNDS_PER_STAGE + 1):
+        for done in range(1, rounds + 1):
             timetable.improve(all_priced=False)
             yield None if done % 4 else timetable.solution()
     assert timetable
@@ -124,20 +132,17 @@ class _Convergence:
     def _turn_of_the_master(self, done: int) -> Iterator[Outcome]:
         """Exact column generation finishes what is small or nearly done, and overcomes a stall."""
         instance = self._channels.instance
-        small = len(instance.links) * len(instance.commodities.roots) <= _SMALL_MASTER
+        links = len(instance.links)
+        small = links <= _FEW_LINKS or links * len(instance.commodities.roots) <= _FEW_FLOWS
         stalled = self._gap > _STALLED * self._gap_at_review
-        if not (small or self._gap < _LITTLE_LEFT or stalled) or not master_can_take(self._best):
+        affordable = np.count_nonzero(self._best.flows.sum(axis=0)) <= _LOADED_LINKS_PER_ROUND * done
+        if not (small or self._gap < _LITTLE_LEFT or (stalled and affordable)):
             return
         self._closing = self._closing or Closing(self._channels, self._best, self._deadline).steps(
             self._proof, self._rng
         )
-        steps = 0
-        for steps, outcome in enumerate(islice(self._closing, done), start=1):  # noqa: B007
+        for _ in range(5 * done if small or self._gap < _LITTLE_LEFT else done // 10):
+            if (outcome := next(self._closing, None)) is None:
+                self._closing = None  # It has ended, so the next turn starts afresh.
+                return
             yield self._noted(outcome)
-        if steps < done:  # It has ended, short of the gap that is asked for. The next one starts afresh.
-            self._closing = None
-
-
-def master_can_take(solution: Solution) -> bool:
-    """Whether the LP over this solution's links and sets is small enough to be solved within seconds."""
-    return np.count_nonzero(solution.flows.sum(axis=0)) <= _LARGEST_MASTER

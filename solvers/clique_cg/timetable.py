@@ -27,6 +27,7 @@ from suite.solvers.search.local import improved, varied
 _FIRST_PENALTY, _PENALTY_GROWTH = 3.0, 1.02
 _DAMPING = 0.7
 _PARENTS, _KICKS_PER_PARENT = 70, 2
+_PARENTS_UNDER_SINR = 25  # A variation costs several times as much there.
 _SEARCH_EVERY, _SEARCH_KICKS = 4, 1500
 # A decision diagram supplies heavier sets than local search, so fewer variations and a lower penalty do.
 _PARENTS_WITH_DIAGRAM, _SETS_FROM_DIAGRAM, _PENALTY_WITH_DIAGRAM = 30, 60, 0.4
@@ -79,9 +80,20 @@ class Timetable:
             sets = self._with_variations(part, sets, pressure[: part.on_air], max(short.max(), 1e-9))
             if all_priced:
                 sets = self._with_heavy_sets(part, sets, penalty * np.maximum(pressure[: part.on_air], 0))
-        schedule = *part.served(sets), self._durations, self._rng.permutation(len(self._idle))
-        traffic = *paths, routing.parts, routing.bundles, routing.shuffled(self._rng)
-        settle(*schedule, *traffic, airtime, pressure, penalty)
+        settle(
+            *part.served(sets),
+            self._durations,
+            self._rng.permutation(len(self._idle)),
+            paths.starts,
+            paths.members,
+            paths.amounts,
+            routing.parts,
+            routing.bundles,
+            routing.shuffled(self._rng),
+            airtime,
+            pressure,
+            penalty,
+        )
 
         self._idle = np.where(self._durations > 0, 0, self._idle + 1)
         keep = (self._idle < _PATIENCE) | (self._idle == self._idle.min())
@@ -150,7 +162,8 @@ class Timetable:
     def _with_variations(self, part: Subnetwork, sets: Ragged, pressure: Floats, worst: float) -> Ragged:
         """Lets sets hand time to better sets like them, in amounts near the worst shortage."""
         rng, ends = self._rng, np.cumsum(self._durations)
-        count = _PARENTS_WITH_DIAGRAM if self._diagram else _PARENTS
+        sinr = self._network.radio.interference == "sinr"
+        count = _PARENTS_UNDER_SINR if sinr else _PARENTS_WITH_DIAGRAM if self._diagram else _PARENTS
         parents = np.searchsorted(ends, rng.random(count) * ends[-1])
         offers, kicks = 2 * worst * rng.random(count) ** 2, rng.random((count, _KICKS_PER_PARENT))
         least_gain = 0.1 * self._penalty * worst + 1e-6  # Smaller gains are noise, and only add sets.

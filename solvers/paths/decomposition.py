@@ -20,10 +20,19 @@ def split_by_demand(
     commodities, missing = instance.commodities, instance.demand_weights * objective
     # The lightest go first, so that what rounding has lost falls on those that can bear it.
     order = np.lexsort((missing, commodities.of_demand))
-    entries = by_commodity.indptr.astype(np.int64), by_commodity.indices.astype(np.int32), by_commodity.data
-    ends = commodities.roots, commodities.inward, commodities.leaves, commodities.of_demand
     starts, links, rates = _split(
-        *entries, instance.links, *instance.terminals, *ends, order, missing, len(instance.nodes)
+        by_commodity.indptr.astype(np.int64),
+        by_commodity.indices.astype(np.int32),
+        by_commodity.data,
+        instance.links,
+        *instance.terminals,
+        commodities.roots,
+        commodities.inward,
+        commodities.leaves,
+        commodities.of_demand,
+        order,
+        missing,
+        len(instance.nodes),
     )
     flows = csr_array((rates, links, starts), shape=(len(order), len(instance.links)))
     return flows[np.argsort(order)], missing

@@ -188,7 +188,7 @@ def _tree(graph: Graph, lengths: Floats, commodity: int) -> tuple[Floats, Ints, 
 
 @njit(cache=True, inline="always")
 def _leaf(graph: Graph, demand: int, reached: int) -> int:
-    return reached if reached >= 0 else np.int64(graph.terminals[graph.terminal_starts[graph.leaves[demand]]])
+    return reached if reached >= 0 else int(graph.terminals[graph.terminal_starts[graph.leaves[demand]]])
 
 
 @njit(cache=True, inline="always")
@@ -221,7 +221,7 @@ def _relax(
     while keys[1] < np.inf:
         reached, node = keys[1], nodes[1]
         if stops[node]:
-            return via, np.int64(node)
+            return via, int(np.int64(node))
         place = np.uint64(leaves + node)
         keys[place] = np.inf
         while place > _ONE:
@@ -233,7 +233,7 @@ def _relax(
                 distance[end], via[end], place = length, links[k], np.uint64(leaves + end)
                 while place and (length < keys[place] or (length == keys[place] and end < nodes[place])):
                     keys[place], nodes[place], place = length, end, place >> _ONE
-    return via, np.int64(-1)
+    return via, -1
 
 
 @njit(cache=True, inline="always")

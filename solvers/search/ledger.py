@@ -15,8 +15,9 @@ from suite.instances.rules.budgets import Budgets
 _LINK, _SENDER, _RECEIVER = range(3)
 _POWER, _ROOM, _HEARD, _TOWARDS, _FROM = range(5)
 _GONE = -1.0
-# These kernels allocate nothing. Counting references to the ledger's arrays would take most of their time.
-_kernel = njit(cache=True, _nrt=False)
+
+lean_kernel = njit(cache=True, _nrt=False)  # type: ignore[call-overload]
+"""Compiles a kernel that allocates nothing, without counting references to its arrays at every call."""
 
 
 class Ledger(NamedTuple):
@@ -59,7 +60,7 @@ def ledger_for(budgets: Budgets) -> Ledger | None:
     )
 
 
-@_kernel
+@lean_kernel
 def book(ledger: Ledger, link: int, entering: bool) -> None:
     """Notes that the link enters the set, or leaves it."""
     budgets = ledger.budgets
@@ -88,7 +89,7 @@ def book(ledger: Ledger, link: int, entering: bool) -> None:
     levels[count, _HEARD], ledger.counts[channel] = heard, count + entering
 
 
-@_kernel
+@lean_kernel
 def evictions(ledger: Ledger, weights: Floats, link: int, most: float) -> tuple[float, int]:
     """The weight and number of the links that have to leave for this one, besides those it conflicts with.
 
@@ -115,7 +116,7 @@ def evictions(ledger: Ledger, weights: Floats, link: int, most: float) -> tuple[
     return lost, count
 
 
-@_kernel
+@lean_kernel
 def _evictions_under_sinr(
     ledger: Ledger, weights: Floats, link: int, most: float, lost: float, count: int
 ) -> tuple[float, int]:

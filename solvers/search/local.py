@@ -5,7 +5,7 @@ from numba import njit
 
 from suite.instances.arrays import Floats, Ints, Offsets
 from suite.instances.rules.conflicts import ConflictGraph
-from suite.solvers.search.ledger import Ledger, book, evictions, ledger_for
+from suite.solvers.search.ledger import Ledger, book, evictions, lean_kernel, ledger_for
 
 _INSIDE = 1 << 30
 _MOST_DENSE_LINKS = 3000
@@ -80,7 +80,7 @@ def improved(
     return found
 
 
-@njit(cache=True, _nrt=False)  # It allocates nothing, and is called too often to count references.
+@lean_kernel
 def _insert(
     indptr: Offsets,
     indices: Ints,
@@ -126,7 +126,7 @@ def _insert(
     return total, count
 
 
-@njit(cache=True, _nrt=False)
+@lean_kernel
 def _best_of(
     links: Ints,
     ledger: Ledger | None,

@@ -102,7 +102,7 @@ class _Program:
     def _add_receivers(self, graph: ConflictGraph) -> None:
         """If a link is on, what it hears is within its room. If it is off, its row is slack (big M)."""
         budgets = graph.budgets
-        for link in np.flatnonzero(budgets.channels >= 0):
+        for link in np.flatnonzero(budgets.channels >= 0).tolist():
             audible = budgets.channels == budgets.channels[link]
             audible[link] = audible[graph.neighbours(link)] = False
             (others,) = audible.nonzero()

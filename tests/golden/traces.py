@@ -23,18 +23,28 @@ from numpy.lib.introspect import opt_func_info
 
 from suite import solvers
 from suite.harness import protocol, referee, solving
-from suite.instances import TOLERANCE, Recipe, generate
+from suite.instances import TOLERANCE, Demand, Edge, Radio, Recipe, build_instance, generate
 from suite.solvers import learning, versions
 from suite.solvers.plugins.builtin import BUILTINS
 from suite.solvers.plugins.choices import choose
 
 FILE = Path(__file__).with_name("traces.json")
 
+
+def to_gateways():
+    """Unequal loads to either of two gateways, with a cable and acks. Its demands share flow variables."""
+    base = generate(Recipe("random", 40), 13)
+    demands = [Demand(node, base.nodes[:2], 1 + k / 7) for k, node in enumerate(base.nodes[2:])]
+    cable = Edge(base.nodes[5], base.nodes[0], 20.0, wired=True)
+    return build_instance("gateways", base.nodes, base.positions, demands, Radio(acks=True), [cable])
+
+
 NETWORKS = {
     "random-30": lambda: generate(Recipe("random", 30), 7),
     "random-40-at-2-mw": lambda: generate(Recipe("random", 40, demands=2, power_mw=2.0), 11),
     "random-60": lambda: generate(Recipe("random", 60), 3),
     "grid-24": lambda: generate(Recipe("grid", 24), 5),
+    "gateways-40": to_gateways,
 }
 
 SETTINGS = {
