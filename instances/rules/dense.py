@@ -34,6 +34,7 @@ class DenseConflicts(ConflictGraph):
         limits.require_at_most(len(rows) * len(self), limits.MOST_CONFLICT_BITS, what, _ADVICE)
         self._rows = Ragged(groups.of_link.starts, places.astype(np.int32))
         self._bits = _rival_bits(rows, *groups.rivals, *members, len(self))
+        self._degrees = np.maximum(_degrees(*self._rows, self._bits) - 1, 0)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return DenseConflicts, (self._groups, self.budgets)
@@ -47,7 +48,7 @@ class DenseConflicts(ConflictGraph):
         raise AttributeError(name)
 
     def degrees(self) -> Offsets:
-        return np.maximum(_degrees(*self._rows, self._bits) - 1, 0)
+        return self._degrees.copy()
 
     def neighbours(self, link: int) -> Ints:
         words = np.bitwise_or.reduce(self._bits[self._rows.row(self._known(link)[0])], axis=0)
@@ -62,9 +63,8 @@ class DenseConflicts(ConflictGraph):
 
     def maximal_cliques(self, cliques: Ragged) -> Ragged:
         """Each clique made maximal. The links with the most conflicts are tried first."""
-        if not hasattr(self, "_crowded_first"):
-            self._crowded_first = np.argsort(-self.degrees(), kind="stable")
-        grown = [_grown(*self._rows, self._bits, clique, self._crowded_first) for clique in cliques.rows()]
+        crowded_first = np.argsort(-self._degrees, kind="stable")
+        grown = [_grown(*self._rows, self._bits, clique, crowded_first) for clique in cliques.rows()]
         return Ragged.of([np.flatnonzero(inside).astype(np.int32) for inside in grown])
 
     def _first_fit(self, given: Ints, order: Offsets) -> Ints:

@@ -20,6 +20,8 @@ EFFORT_PER_SECOND = 40_000_000
 """A unit of effort is a step on 64 links. This is about half of what a core of today manages."""
 _EFFORT_PER_CONFLICT = 5
 _MOST_LINKS = 12_000
+_MOST_DENSE_LINKS = 3000
+"""Of a network too dense to list its conflicts, so many links can always be listed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +37,9 @@ class DiagramSearch:
 
 def search_diagram(conflicts: ConflictGraph, weights: Floats, effort: int) -> DiagramSearch:
     """A heaviest set, if that takes no more than `effort`."""
-    degrees, nothing = np.diff(conflicts.indptr)[weights > 0], np.empty(0, np.int32)
+    degrees, nothing = conflicts.degrees()[weights > 0], np.empty(0, np.int32)
     reducing = _EFFORT_PER_CONFLICT * int(degrees.sum())
-    if len(degrees) > _MOST_LINKS or reducing > effort:
+    if len(degrees) > (_MOST_LINKS if conflicts.listed else _MOST_DENSE_LINKS) or reducing > effort:
         return DiagramSearch(nothing, math.inf, 0)
     links, left_out = reduced(conflicts, weights)
     if not len(links):

@@ -21,4 +21,5 @@ def verify(
     except InvalidSolution as fault:
         say(f"Invalid: {fault}")
         raise Exit(1) from None
-    say(f"Valid: every demand gets at least {throughput:.9g} Mbit/s. (An upper bound is not checked.)")
+    say(f"Valid: every demand gets at least {throughput:.9g} Mbit/s, times its weight if it has one.")
+    say("The upper bound is not checked.")

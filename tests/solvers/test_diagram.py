@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from suite.instances import ConflictGraph
-from suite.solvers import ordering
+from suite.solvers.search import ordering
 from suite.solvers.search.bitsets import decisions
 from suite.solvers.search.diagram import Diagram
 from suite.solvers.search.diagram_search import search_diagram

@@ -176,3 +176,17 @@ def test_a_network_too_dense_to_list_its_conflicts_is_solved(monkeypatch):
     optimum = 1 / sum(nx.shortest_path_length(graph, target=0, weight="weight").values())
     for solution in best_solution(instance, 1e-6, 600), exact_column_generation(instance):
         assert (solution.objective, solution.upper_bound) == pytest.approx([optimum] * 2, rel=2e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_holding_the_conflicts_as_bits_changes_no_answer(seed, monkeypatch):
+    listed = generate(Recipe("random", 40), seed)
+    weights = np.random.default_rng(seed).random(len(listed.links))
+    weights[::2] = 0
+    heaviest, best = heaviest_set(listed.conflicts, weights)[1], best_solution(listed, 1e-6, 600)
+    monkeypatch.setattr(limits, "MOST_CONFLICTS", len(listed.conflicts.indices) // 2 - 1)
+    dense = like(listed)
+    assert not dense.conflicts.listed
+    assert heaviest_set(dense.conflicts, weights)[1] == pytest.approx(heaviest)
+    found = best_solution(dense, 0.02, 600)
+    assert best.objective / 1.02 <= found.objective <= best.upper_bound <= found.upper_bound * (1 + 2e-6)
