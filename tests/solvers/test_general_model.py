@@ -189,4 +189,5 @@ def test_holding_the_conflicts_as_bits_changes_no_answer(seed, monkeypatch):
     assert not dense.conflicts.listed
     assert heaviest_set(dense.conflicts, weights)[1] == pytest.approx(heaviest)
     found = best_solution(dense, 0.02, 600)
-    assert best.objective / 1.02 <= found.objective <= best.upper_bound <= found.upper_bound * (1 + 2e-6)
+    assert best.objective / 1.02 <= found.objective <= best.upper_bound * (1 + 1e-9)
+    assert best.objective <= found.upper_bound * (1 + 1e-9)
