@@ -1,6 +1,7 @@
 """Names for the array types used throughout, and helpers for ragged lists of links."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, TypeVar
 
 import numpy as np
@@ -24,6 +25,5 @@ def frozen(array: _Array) -> _Array:
 
 def packed(rows: Sequence[Ints]) -> tuple[Offsets, Ints]:
     """Ragged rows as `(starts, members)`: row `i` is `members[starts[i]:starts[i + 1]]`."""
-    starts = np.zeros(len(rows) + 1, np.int64)
-    np.cumsum([len(row) for row in rows], out=starts[1:])
+    starts = np.fromiter(accumulate(map(len, rows), initial=0), np.int64, len(rows) + 1)
     return starts, np.concatenate([np.empty(0, np.int32), *rows], dtype=np.int32)

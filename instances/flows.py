@@ -68,10 +68,14 @@ class SparseFlows(NDArrayOperatorsMixin):
 Flows = Floats | SparseFlows
 
 
+def fits_densely(demands: int, links: int) -> bool:
+    """Whether flows of this shape are held as a plain array."""
+    return demands <= _DENSE_DEMANDS and demands * links <= _DENSE_ENTRIES
+
+
 def as_flows(given: Flows | csr_array) -> Flows:
     """Flows as `Solution` and `State` hold them: a plain array, unless that would be large."""
-    demands, links = given.shape
-    if demands <= _DENSE_DEMANDS and demands * links <= _DENSE_ENTRIES:
+    if fits_densely(*given.shape):
         return given if isinstance(given, np.ndarray) else flow_matrix(given).toarray()
     return given if isinstance(given, SparseFlows) else SparseFlows.of(flow_matrix(given))
 

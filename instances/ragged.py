@@ -55,7 +55,9 @@ class Ragged(NamedTuple):
     def renumbered(self, places: Ints) -> "Ragged":
         """With `places[link]` for each link, less those whose place is negative."""
         members = places[self.members]
-        gone = np.flatnonzero(members < 0)
+        (gone,) = (members < 0).nonzero()
+        if not len(gone):
+            return Ragged(self.starts, members)
         return Ragged(self.starts - np.searchsorted(gone, self.starts), members[members >= 0])
 
     def sums(self, values: Floats) -> Floats:

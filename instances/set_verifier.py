@@ -12,7 +12,7 @@ from suite.instances.errors import InvalidSolution, counted
 from suite.instances.instance import Instance
 from suite.instances.ragged import Ragged
 
-_SOUND, _REPEATED, _CONFLICT, _NO_RADIO, _DROWNED = range(5)
+_SOUND, _UNKNOWN, _REPEATED, _CONFLICT, _NO_RADIO, _DROWNED = range(6)
 _PROTOCOL, _HOPS, _SINR = range(3)
 _SLACK = 1 + 1e-9
 
@@ -53,11 +53,11 @@ def valid_sets(instance: Instance, given: object) -> Ragged:
     if not isinstance(given, list | tuple | np.ndarray):
         raise InvalidSolution(f"A schedule is a list of sets, not {type(given).__name__}.")
     sets = Ragged.of([_indices(instance, links) for links in given])
-    for link in sets.members[(sets.members < 0) | (sets.members >= len(instance.links))][:1]:
-        raise _out_of_range(instance, link)
     fault, place, link, other = _first_fault(_rules(instance), *sets)
     if fault == _SOUND:
         return sets
+    if fault == _UNKNOWN:
+        raise _out_of_range(instance, link)
     named = f"{link} ({instance.describe(link)})"
     if fault == _REPEATED:
         raise InvalidSolution(f"Link {named} is repeated within a set.")
@@ -101,9 +101,9 @@ def _out_of_range(instance: Instance, link: int) -> InvalidSolution:
 
 
 def _rules(instance: Instance) -> _Rules:
-    if instance not in _known:
+    if (rules := _known.get(instance)) is None:
         radio, positions = instance.radio, instance.positions
-        _known[instance] = _Rules(
+        rules = _known[instance] = _Rules(
             rule=("protocol", "hops", "sinr").index(radio.interference),
             acks=radio.acks,
             hops=radio.interference_hops,
@@ -121,7 +121,7 @@ def _rules(instance: Instance) -> _Rules:
             neighbours=_radio_neighbours(instance) if radio.interference == "hops" else Ragged.of([]),
             listed=_listed_pairs(instance) if len(instance.listed_conflicts) else Ragged.of([]),
         )
-    return _known[instance]
+    return rules
 
 
 def _radio_neighbours(instance: Instance) -> Ragged:
@@ -149,6 +149,8 @@ def _first_fault(rules: _Rules, starts: Offsets, members: Ints) -> tuple[int, in
     for place in range(len(starts) - 1):
         links = members[starts[place] : starts[place + 1]]
         for link in links:
+            if not 0 <= link < len(last_set):
+                return _UNKNOWN, place, link, link
             if last_set[link] == place:
                 return _REPEATED, place, link, link
             last_set[link] = place

@@ -83,10 +83,8 @@ class Routes:
     def _per_link(self, lengths: Floats) -> Floats:
         """The kernels check nothing, and plugins call these methods."""
         array = np.array(lengths, np.float64)
-        if array.shape != (len(self._instance.links),) or not array.min() >= 0:
-            raise ValueError(
-                f"Expected a length of at least 0 for each of {len(self._instance.links)} links."
-            )
+        if array.shape != self._instance.capacities.shape:
+            raise ValueError(f"Expected a length for each of {len(self._instance.links)} links.")
         return array
 
 

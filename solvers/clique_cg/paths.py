@@ -67,6 +67,16 @@ class Routing:
         places = np.repeat(rows, hops)[rates > 0], self.paths.members[rates > 0]
         return csr_array((rates[rates > 0], places), shape=(len(commodities.roots), len(self._airtime)))
 
+    def by_bundle(self) -> Floats:
+        """`traffic`, as a plain array with a row per bundle."""
+        flows, hops = (
+            np.zeros((len(self._demands.starts) - 1, len(self._airtime))),
+            np.diff(self.paths.starts),
+        )
+        places = np.repeat(self.bundles, hops), self.paths.members
+        np.add.at(flows, places, np.repeat(self.parts, hops) * self.paths.amounts)
+        return flows
+
     def copy(self) -> "Routing":
         twin = copy.copy(self)
         twin.parts = self.parts.copy()  # the one array that changes in place

@@ -13,14 +13,15 @@ class Subnetwork:
 
     def __init__(self, channels: Channels, chosen: Bools) -> None:
         wired, conflicts = channels.network.wired, channels.instance.conflicts
-        self._count, self.on_air = channels.count, int(np.count_nonzero(chosen & ~wired))
-        self.links = np.concatenate([np.flatnonzero(chosen & ~wired), np.flatnonzero(chosen & wired)])
+        (radio_links,), (cables,) = (chosen & ~wired).nonzero(), (chosen & wired).nonzero()
+        self._count, self.on_air = channels.count, len(radio_links)
+        self.links = np.concatenate([radio_links, cables])
         self.places = _places(self.links, len(chosen))
         """For each link of the network, its place in `links`, or -1."""
-        self.copies = channels.copies(self.links[: self.on_air])
+        self.copies = channels.copies(radio_links)
         """The instance's links for the radio links. `graph` and the sets are numbered by this list."""
         self.copy_places = _places(self.copies, len(conflicts))
-        whole = np.array_equal(self.copies, np.arange(len(conflicts))) and conflicts.listed
+        whole = self.on_air == len(conflicts) and conflicts.listed
         self.graph = conflicts if whole else conflicts.subgraph(self.copies)
         self.ledger = ledger_for(self.graph.budgets)
 
@@ -28,9 +29,9 @@ class Subnetwork:
         """For each set, the places that it gives time to: its links, once per channel, and all cables."""
         if self._count > 1:
             sets = Ragged(sets.starts, sets.members // np.int32(self._count))
-        cables = np.arange(self.on_air, len(self.links), dtype=np.int32)
-        if not len(cables):
+        if self.on_air == len(self.links):
             return sets
+        cables = np.arange(self.on_air, len(self.links), dtype=np.int32)
         count = len(sets.starts) - 1
         members = np.insert(sets.members, np.repeat(sets.starts[1:], len(cables)), np.tile(cables, count))
         return Ragged(sets.starts + len(cables) * np.arange(count + 1), members)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from suite.instances.arrays import Floats
-from suite.instances.flows import SparseFlows
+from suite.instances.flows import Flows, SparseFlows, fits_densely
 from suite.instances.ragged import Ragged
 from suite.instances.solution import Solution
 from suite.solvers.clique_cg.channels import Channels
@@ -129,17 +129,23 @@ class Timetable:
 
     def solution(self) -> Solution:
         """The schedule, with further sets for the links that are short of airtime."""
-        channels, routing, traffic = self._channels, self.routing.copy(), self.routing.traffic()
-        instance, served = channels.instance, Ragged(self._sets.starts, channels.original[self._sets.members])
+        channels, traffic = self._channels, self.routing.traffic()
+        served = Ragged(self._sets.starts, channels.original[self._sets.members])
         lacking = traffic * self._airtime - served.spread(self._durations, len(traffic))
         further, lengths = self._covering(lacking, float(self._durations.sum()))
         durations = np.concatenate([self._durations, lengths])
         schedule, total = self._sets.joined(further), float(durations.sum())
         objective, used = self._unit / total, (durations > 0) & (np.diff(schedule.starts) > 0)
+        flows = self._flows(objective, traffic, schedule, durations)
+        return Solution(objective, schedule.kept(used).rows(), durations[used] / total, flows)
 
-        spread = None
-        if channels.count > 1:
-            spread = channels.spread(schedule.spread(durations, len(instance.links)))
+    def _flows(self, objective: float, traffic: Floats, schedule: Ragged, durations: Floats) -> Flows:
+        """The routing on the instance's links. A large one is split into demands only on request."""
+        channels, instance, routing = self._channels, self._channels.instance, self.routing.copy()
+        demands, links = len(instance.demands), len(instance.links)
+        if channels.count == 1 and not instance.commodities.shared and fits_densely(demands, links):
+            return routing.by_bundle() * objective  # Each bundle is one demand.
+        spread = channels.spread(schedule.spread(durations, links)) if channels.count > 1 else None
 
         def by_demand() -> csr_array:
             flows = routing.by_commodity() * objective
@@ -147,9 +153,7 @@ class Timetable:
                 flows = split_by_demand(self._network, flows, objective)[0]
             return flows if spread is None else flows @ spread
 
-        on_links = objective * (traffic if spread is None else traffic @ spread)
-        flows = SparseFlows(len(instance.demands), on_links, by_demand)
-        return Solution(objective, schedule.kept(used).rows(), durations[used] / total, flows)
+        return SparseFlows(demands, objective * (traffic if spread is None else traffic @ spread), by_demand)
 
     def _covering(self, airtimes: Floats, elapsed: float) -> tuple[Ragged, Floats]:
         """Sets that give these airtimes. The radios idle if cables need longer than these and `elapsed`."""
@@ -200,9 +204,10 @@ class Timetable:
         listed = self._channels.instance.conflicts.listed
         needed = (self._weights > 0) & all_priced & listed
         needed[self.routing.paths.members] = True
-        if listed and needed.mean() > 0.7:
-            needed[:] = True
+        count = np.count_nonzero(needed)
+        if listed and count / len(needed) > 0.7:
+            needed[:], count = True, len(needed)
         part = self._part
-        if part is None or (part.places[needed] < 0).any() or needed.sum() < 0.8 * len(part.links):
+        if part is None or np.count_nonzero(needed[part.links]) < count or count < 0.8 * len(part.links):
             self._part = part = Subnetwork(self._channels, needed)
         return part

@@ -31,11 +31,11 @@ def link_prices(duals: Floats, link_rows: Offsets, airtime: Floats, usable: Bool
 def lacking(
     starts: Offsets, paths: Ints, wanted: Bools, of_demand: Ints, flow_columns: Ints
 ) -> tuple[Offsets, Ints]:
-    """The commodities and links that lack a column, among the wanted entries of the demands' paths."""
+    """The commodities and links that lack a column, on the paths of the wanted demands."""
     commodities, links, count = np.empty(len(paths), np.int64), np.empty_like(paths), 0
     for demand, commodity in enumerate(of_demand):
         for k in range(starts[demand], starts[demand + 1]):
-            if wanted[k] and flow_columns[commodity, paths[k]] == ABSENT:
+            if wanted[demand] and flow_columns[commodity, paths[k]] == ABSENT:
                 flow_columns[commodity, paths[k]] = _PENDING
                 commodities[count], links[count] = commodity, paths[k]
                 count += 1

@@ -1,6 +1,7 @@
 """A linear program on HiGHS that grows, and is solved again from its last basis."""
 
 import math
+from collections.abc import Sequence
 from time import perf_counter
 
 import numpy as np
@@ -14,6 +15,7 @@ _DUAL, _PRIMAL = 1, 4
 _PIVOTS_PER_ROW = 10
 _MANY_COLUMNS = 1000
 _NO_LIMIT = 2**31 - 1
+_Numbers = Sequence[float] | np.ndarray
 
 
 class GrowingLP:
@@ -23,6 +25,7 @@ class GrowingLP:
         self._highs = Highs()
         self._cold = True  # there is no basis to start from yet
         self.rows = self.columns = 0
+        self._options: dict[str, float | str] = {}
         self._set(
             output_flag=False,
             threads=1,
@@ -31,19 +34,19 @@ class GrowingLP:
         )
 
     def add_rows(
-        self, lower: float, upper: float | Floats, starts: ArrayLike, columns: ArrayLike, values: ArrayLike
+        self, lower: float, upper: float | Floats, starts: _Numbers, columns: ArrayLike, values: _Numbers
     ) -> range:
         """Adds a row for each start, and returns their indices."""
-        count = np.size(starts)
+        count = len(starts)
         least, most = np.full(count, lower), np.full(count, upper)
         if count:
             _checked(self._highs.addRows(count, least, most, *_entries(starts, columns, values)))
         self.rows += count
         return range(self.rows - count, self.rows)
 
-    def add_columns(self, cost: float, starts: ArrayLike, rows: ArrayLike, values: ArrayLike) -> range:
+    def add_columns(self, cost: float, starts: _Numbers, rows: ArrayLike, values: _Numbers) -> range:
         """Adds a column for each start, and returns their indices."""
-        count = np.size(starts)
+        count = len(starts)
         costs, least, most = np.full(count, cost), np.zeros(count), np.full(count, np.inf)
         _checked(self._highs.addCols(count, costs, least, most, *_entries(starts, rows, values)))
         self.columns += count
@@ -94,12 +97,14 @@ class GrowingLP:
 
     def _set(self, **options: float | str) -> None:
         for name, value in options.items():
-            _checked(self._highs.setOptionValue(name, value))
+            if self._options.get(name) != value:
+                _checked(self._highs.setOptionValue(name, value))
+                self._options[name] = value
 
 
-def _entries(starts: ArrayLike, indices: ArrayLike, values: ArrayLike) -> tuple[int, Ints, Ints, Floats]:
+def _entries(starts: _Numbers, indices: ArrayLike, values: _Numbers) -> tuple[int, Ints, Ints, Floats]:
     return (
-        np.size(values),
+        len(values),
         np.asarray(starts, np.int32),
         np.asarray(indices, np.int32),
         np.asarray(values, float),

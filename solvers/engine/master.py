@@ -38,7 +38,7 @@ class Optimum:
 def scheduled(instance: Instance, sets: Sequence[Ints], shares: Floats) -> tuple[list[Ints], Floats]:
     """The sets that have a share, and their shares. A schedule does not list wired links."""
     used = shares.nonzero()[0].tolist()
-    if not instance.wired.any():
+    if not np.count_nonzero(instance.wired):
         return [sets[k] for k in used], shares[used]
     on_air = {k: sets[k][~instance.wired[sets[k]]] for k in used}
     used = [k for k in used if len(on_air[k])]
@@ -87,7 +87,10 @@ class Master:
         self._add_sets()
         matrix = flow_matrix(flows)
         usable = self._usable[matrix.indices] & (matrix.data > 0)
-        self._add_paths(Ragged(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)), usable)
+        starts = np.append(0, np.cumsum(usable))[matrix.indptr]
+        self._add_paths(
+            Ragged(starts, matrix.indices[usable].astype(np.int32)), np.ones(matrix.shape[0], bool)
+        )
 
     def solve(self, deadline: float = math.inf) -> Optimum:
         """The optimum; raises TimeoutError when `perf_counter` passes the deadline."""
@@ -102,7 +105,7 @@ class Master:
             worth = np.maximum(duals[self._demand_rows], 0)
             paths = Ragged(*self.routes.packed_shortest(prices + self._rounding)[1:])
             distances = paths.sums(prices)
-            if not self._add_paths(paths, np.repeat(distances < worth - TOLERANCE, np.diff(paths.starts))):
+            if not self._add_paths(paths, distances < worth - TOLERANCE):
                 lowered = self.routes.lowered(prices, np.minimum(distances, worth))
                 return self._optimum(lowered / self._mean_weight)
 
@@ -138,7 +141,7 @@ class Master:
         self._usable[fresh.members] = self._airtime[fresh.members] < 1 / TOLERANCE
 
     def _add_paths(self, paths: Ragged, wanted: Bools) -> bool:
-        """Gives variables to the wanted entries of the demands' paths. Says whether any lacked one."""
+        """Gives variables to the paths of the wanted demands. Says whether any lacked one."""
         of_demand = self._instance.commodities.of_demand
         commodities, links = arcs.lacking(*paths, wanted, of_demand, self._flow_columns)
         if len(links):
