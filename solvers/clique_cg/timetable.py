@@ -204,7 +204,7 @@ class Timetable:
         listed = self._channels.instance.conflicts.listed
         needed = (self._weights > 0) & all_priced & listed
         needed[self.routing.paths.members] = True
-        count = np.count_nonzero(needed)
+        count = int(np.count_nonzero(needed))
         if listed and count / len(needed) > 0.7:
             needed[:], count = True, len(needed)
         part = self._part

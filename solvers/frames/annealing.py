@@ -124,7 +124,7 @@ class Annealing:
     def _repack(self, needs: Floats, temperature: float) -> Floats:
         """Sets the temperature and chooses slots again. Gives the shortages."""
         self._multipliers *= temperature / (np.average(self._multipliers, weights=needs) or temperature)
-        self._packing.sweep(np.where(needs > 0, needs + self._multipliers, 0), self._rng)
+        self._packing.repack(np.where(needs > 0, needs + self._multipliers, 0), self._rng)
         return needs + self._multipliers - self._packing.supply()
 
     def _adapt(self, needs: Floats) -> None:

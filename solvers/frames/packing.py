@@ -14,8 +14,8 @@ from suite.solvers.frames.pairs import Pairs
 from suite.solvers.search.ledger import Ledger, ledger_for
 from suite.solvers.search.local import improved
 
-_SLOTS_PER_SWEEP, _KICKS = 200, 2
-_SWEEPS = 1000
+_SLOTS_PER_PASS, _KICKS = 200, 2
+_PASSES = 1000
 
 
 class Packing:
@@ -38,7 +38,7 @@ class Packing:
         on_air = np.bincount(self._instance.pairs[links], self._worth[links], len(pairs))
         return on_air + self._size * pairs.wired / pairs.unit
 
-    def sweep(self, wanted: Floats, rng: np.random.Generator) -> None:
+    def repack(self, wanted: Floats, rng: np.random.Generator) -> None:
         """Chooses some slots again, each in the light of all the others."""
         instance = self._instance
         useful = (wanted > 0)[instance.pairs] & ~instance.wired
@@ -50,7 +50,7 @@ class Packing:
             return
         local = self._slots.renumbered(self._places)
         self._slots = Ragged(local.starts, links[local.members])
-        turn, rest = np.split(rng.permutation(self._size), [_SLOTS_PER_SWEEP])
+        turn, rest = np.split(rng.permutation(self._size), [_SLOTS_PER_PASS])
         starts, members = _swept(
             graph.indptr,
             graph.indices,
@@ -77,8 +77,8 @@ def slots_for(
 ) -> list[Ints] | None:
     """As many slots as `start` that give each pair what it needs, if a short search finds them."""
     packing, multipliers = Packing(pairs, start), np.zeros(len(pairs))
-    for _ in range(_SWEEPS):
-        packing.sweep(needs + multipliers, rng)
+    for _ in range(_PASSES):
+        packing.repack(needs + multipliers, rng)
         lacking = needs - packing.supply()
         if (lacking <= 1e-9).all():
             return packing.slots()
