@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from scipy.sparse import csr_array, issparse
 
-from suite.instances.arrays import Floats, frozen
+from suite.instances.arrays import Floats, Ints, frozen
 
 _DENSE_DEMANDS, _DENSE_ENTRIES = 500, 10_000_000
 
@@ -93,3 +93,14 @@ def flow_matrix(flows: Any) -> csr_array:
     places = np.flatnonzero(dense != 0)
     starts = np.searchsorted(places, np.arange(len(dense) + 1) * dense.shape[1])
     return csr_array((dense.ravel()[places], places % max(dense.shape[1], 1), starts), dense.shape)
+
+
+def spreading(groups: Ints, supply: Floats) -> csr_array:
+    """The matrix that shares each group's flow among its parallel links, in proportion to their supply.
+
+    `groups` has each link's group. A group with no supply shares its flow equally.
+    """
+    supply = supply + (np.bincount(groups, supply)[groups] == 0)
+    totals, (links,) = np.bincount(groups, supply), supply.nonzero()
+    parts = supply[links] / totals[groups[links]]
+    return csr_array((parts, (groups[links], links)), shape=(len(totals), len(supply)))

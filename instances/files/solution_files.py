@@ -14,7 +14,7 @@ from suite.instances.arrays import Floats, Ints
 from suite.instances.description import NodeId, nodes_of
 from suite.instances.errors import InvalidSolution
 from suite.instances.files.documents import Flow, SolutionDocument, parsed
-from suite.instances.flows import as_flows, flow_matrix
+from suite.instances.flows import as_flows, flow_matrix, spreading
 from suite.instances.instance import Instance
 from suite.instances.ragged import Ragged
 from suite.instances.set_verifier import sinr_in_set
@@ -151,10 +151,5 @@ def _flows_by_pair(instance: Instance, flows: Sequence[Flow], names: _LinkNames)
 
 def over_links(instance: Instance, by_pair: csr_array, sets: Sequence[Ints], shares: Floats) -> csr_array:
     """Spreads each pair's flow over its parallel links, in proportion to what the schedule gives them."""
-    links, pairs = len(instance.links), instance.pairs
-    airtime = Ragged.of(sets).spread(np.clip(np.nan_to_num(shares), 0, 1), links)
-    supply = np.where(instance.wired, 1.0, airtime) * instance.capacities
-    supply[np.bincount(pairs, supply)[pairs] == 0] = 1
-    parts = supply / np.bincount(pairs, supply)[pairs]
-    (used,) = parts.nonzero()
-    return by_pair @ csr_array((parts[used], (pairs[used], used)), shape=(by_pair.shape[1], links))
+    airtime = Ragged.of(sets).spread(np.clip(np.nan_to_num(shares), 0, 1), len(instance.links))
+    return by_pair @ spreading(instance.pairs, np.where(instance.wired, 1.0, airtime) * instance.capacities)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from suite.instances.arrays import Floats, Indices, Ints
+from suite.instances.flows import spreading
 from suite.instances.instance import Instance
 from suite.instances.limits import MOST_CHANNELS
 from suite.instances.ragged import Ragged
@@ -43,10 +44,7 @@ class Channels:
 
     def spread(self, airtime: Floats) -> csr_array:
         """The matrix that shares flows on `network` among the copies, in proportion to their airtime."""
-        airtime = airtime + (np.bincount(self.original, airtime)[self.original] == 0)
-        (links,) = airtime.nonzero()
-        parts = airtime[links] / np.bincount(self.original, airtime)[self.original[links]]
-        return csr_array((parts, (self.original[links], links)), shape=(len(self._copies), len(airtime)))
+        return spreading(self.original, airtime)
 
     def _merge(self) -> None:
         instance = self.instance
