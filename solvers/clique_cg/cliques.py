@@ -6,8 +6,8 @@ from numba import njit
 from suite.instances.arrays import Bools, Floats, Ints, Offsets
 from suite.instances.ragged import Ragged
 from suite.instances.rules.dense import DenseConflicts
-from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.search.bitsets import maximal_cliques, word_rows
+from suite.solvers.toolkit.channels import Channels
 
 _SEARCHES_PER_CLIQUE = 4
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from suite.instances.arrays import Floats, Ints
 from suite.instances.solution import Solution
-from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.clique_cg.proof import Proof, lowered
 from suite.solvers.engine.master import Master, scheduled
 from suite.solvers.routes import Routes
 from suite.solvers.search.diagram_search import EFFORT_PER_SECOND
 from suite.solvers.search.exact import heaviest_set_within
 from suite.solvers.search.local import heavy_set
+from suite.solvers.toolkit.channels import Channels
 
 _SMOOTHING = (0.95, 0.8, 0.5, 0.0)
 """The shares of the best proof's prices that are mixed into the master's. The last is plain pricing."""

@@ -7,12 +7,12 @@ import numpy as np
 
 from suite.instances.arrays import Floats
 from suite.instances.ragged import Ragged
-from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.clique_cg.radio_prices import radio_prices
 from suite.solvers.routes import Routes
 from suite.solvers.search.branching import search_by_branching
 from suite.solvers.search.diagram import Diagram
 from suite.solvers.search.diagram_search import search_diagram
+from suite.solvers.toolkit.channels import Channels
 
 
 @dataclass(frozen=True, order=True)

@@ -4,9 +4,9 @@ import numpy as np
 
 from suite.instances.arrays import Floats
 from suite.instances.ragged import Ragged
-from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.engine.lp import GrowingLP
 from suite.solvers.search.local import heavy_set
+from suite.solvers.toolkit.channels import Channels
 
 _ROUNDS, _KNOWN_SETS = 60, 300
 

@@ -11,10 +11,10 @@ import numpy as np
 from suite.instances.arrays import Floats
 from suite.instances.ragged import Ragged
 from suite.solvers.clique_cg.balance import balance, usage_of
-from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.clique_cg.cliques import CliqueFinder
 from suite.solvers.clique_cg.paths import Routing
 from suite.solvers.clique_cg.proof import Proof
+from suite.solvers.toolkit.channels import Channels
 
 # A small penalty parameter at first spreads the prices over many cliques, so that new paths avoid them all.
 _FIRST_PENALTY, _LAST_PENALTY, _PENALTY_GROWTH = 0.5, 5.0, 1.06

@@ -6,8 +6,8 @@ import numpy as np
 
 from suite.instances.arrays import Floats
 from suite.instances.instance import Instance
-from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.clique_cg.relaxation import Relaxation
+from suite.solvers.toolkit.channels import Channels
 
 _ROUNDS_WITH_TOLLS = 20
 

@@ -15,12 +15,12 @@ from suite.instances.instance import Instance
 from suite.instances.solution import TOLERANCE, Solution
 from suite.instances.verifier import verify
 from suite.solvers.base import Report, Solver
-from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.clique_cg.closing import Closing
 from suite.solvers.clique_cg.proof import Proof
 from suite.solvers.clique_cg.shortening import seconds_to_shorten, shortened
 from suite.solvers.clique_cg.stages import outcomes
 from suite.solvers.interrupts import clean_interrupts
+from suite.solvers.toolkit.channels import Channels
 
 _ROUNDING = 1e-8
 _MOST_LINKS_FOR_THE_MASTER = 600

@@ -8,12 +8,12 @@ from time import perf_counter
 import numpy as np
 
 from suite.instances.solution import Solution
-from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.clique_cg.closing import Closing
 from suite.solvers.clique_cg.proof import Proof, prove
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.timetable import Timetable
 from suite.solvers.search.diagram_search import EFFORT_PER_SECOND
+from suite.solvers.toolkit.channels import Channels
 
 Outcome = Solution | Proof | None
 """What a step gave. None marks a moment at which to look at the clock."""

@@ -4,8 +4,8 @@ import numpy as np
 
 from suite.instances.arrays import Bools, Indices, Ints
 from suite.instances.ragged import Ragged
-from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.search.ledger import ledger_for
+from suite.solvers.toolkit.channels import Channels
 
 
 class Subnetwork:

@@ -14,14 +14,14 @@ from suite.instances.arrays import Floats
 from suite.instances.flows import Flows, SparseFlows, fits_densely
 from suite.instances.ragged import Ragged
 from suite.instances.solution import Solution
-from suite.solvers.clique_cg.channels import Channels
-from suite.solvers.clique_cg.colouring import colouring
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.settle import settle
 from suite.solvers.clique_cg.subnetwork import Subnetwork
 from suite.solvers.paths.decomposition import split_by_demand
 from suite.solvers.search.diagram import Diagram
 from suite.solvers.search.local import improved, varied
+from suite.solvers.toolkit.channels import Channels
+from suite.solvers.toolkit.colouring import colouring
 
 # Chosen on the validation streams.
 _FIRST_PENALTY, _PENALTY_GROWTH = 3.0, 1.02

@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 from suite.instances.arrays import Bools, Floats, Ints
 from suite.instances.instance import Instance
 from suite.instances.ragged import Ragged
-from suite.solvers.clique_cg.channels import Channels
 from suite.solvers.frames.maximal_sets import maximal_sets
 from suite.solvers.search.bitsets import clique_cover
+from suite.solvers.toolkit.channels import Channels
 
 _FEW_CLIQUES, _MOST_CLIQUES, _CLIQUES_AT_ONCE = 600, 5000, 40
 _MOST_SETS_AT_FIRST, _MOST_SETS = 300, 30_000

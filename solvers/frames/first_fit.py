@@ -3,9 +3,9 @@
 import numpy as np
 
 from suite.instances.arrays import Floats, Ints
-from suite.solvers.clique_cg.channels import Channels
-from suite.solvers.clique_cg.colouring import colouring
 from suite.solvers.frames.pairs import Pairs
+from suite.solvers.toolkit.channels import Channels
+from suite.solvers.toolkit.colouring import colouring
 
 
 def plainest_frame(pairs: Pairs) -> tuple[list[Ints], Floats]:

@@ -1,1 +1,1 @@
-"""Helpers for writing a pricer. `suite.solvers` exports them."""
+"""Helpers for writing a solver. `suite.solvers` exports those for pricers."""

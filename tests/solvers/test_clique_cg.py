@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from suite.instances import InputError, Recipe, build_instance, generate, verify
-from suite.solvers.clique_cg.channels import Channels
-from suite.solvers.clique_cg.colouring import colouring
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.solver import CliqueCg, best_solution
 from suite.solvers.routes import Routes
 from suite.solvers.search.scip import heaviest_set_by_scip
+from suite.solvers.toolkit.channels import Channels
+from suite.solvers.toolkit.colouring import colouring
 
 
 def ring(size):

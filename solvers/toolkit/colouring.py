@@ -6,7 +6,7 @@ from numba import njit
 from suite.instances.arrays import Floats, Ints, Offsets
 from suite.instances.ragged import Ragged
 from suite.instances.rules.budgets import Budgets, affords, spend
-from suite.solvers.clique_cg.channels import Channels
+from suite.solvers.toolkit.channels import Channels
 
 _LINKS_PER_STEP = 400
 
