@@ -26,9 +26,10 @@ def within(points: Millimetres, radius: int) -> csr_array:
     return csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(points), len(points)))
 
 
-def random_layout(nodes: int, reach: int, draws: Draws) -> Millimetres:
+def random_layout(nodes: int, reach: int, draws: Draws, degree: float | None = None) -> Millimetres:
     """Uniform in a square; nodes too near another, or outside the largest connected part, are redrawn."""
-    degree = 4.5 if nodes <= SMALL else 7
+    if degree is None:
+        degree = 4.5 if nodes <= SMALL else 7
     side = round(_RANGE * math.sqrt(math.pi * nodes / degree))
     points = np.zeros((nodes, 2), np.int64)
     redraw = np.ones(nodes, bool)

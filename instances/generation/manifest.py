@@ -45,7 +45,8 @@ class Manifest:
     def to_json(self) -> str:
         """The manifest's file, with an entry to a line."""
         document = {"format": 1, **asdict(self)}
-        entries = ",\n".join(map(json.dumps, document.pop("entries")))
+        rows = zip(document.pop("entries"), self.entries, strict=True)
+        entries = ",\n".join(json.dumps(row | {"recipe": entry.recipe.settings()}) for row, entry in rows)
         return f'{json.dumps(document)[:-1]}, "entries": [\n{entries}\n]}}\n'
 
     @classmethod
@@ -54,8 +55,7 @@ class Manifest:
         document = json.loads(text)
         del document["format"]
         for entry in document["entries"]:
-            powers = entry["recipe"].pop("power_range_mw")
-            entry["recipe"] = Recipe(**entry["recipe"], power_range_mw=powers and tuple(powers))
+            entry["recipe"] = Recipe(**entry["recipe"])
             entry["reference"] = Reference(**entry["reference"])
         return cls(**document | {"entries": tuple(Entry(**entry) for entry in document["entries"])})
 

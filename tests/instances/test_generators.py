@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist
 from suite.instances import InputError, Recipe, generate, load_split, manifests, stream, to_networkx
 from suite.instances.generation import splits
 from suite.instances.generation.layouts import OFFICE_ROOMS
-from suite.instances.generation.manifest import Entry, Manifest
+from suite.instances.generation.manifest import FOLDER, Entry, Manifest
 from suite.instances.generation.splits import SPLIT_RECIPES
 from suite.instances.solution import Reference
 
@@ -118,3 +118,8 @@ def test_a_name_means_the_newest_version_and_a_wrong_hash_is_noticed(monkeypatch
         load_split("mine@1")
     with pytest.raises(InputError, match="Did you mean 'mine'"):
         load_split("mien")
+
+
+@pytest.mark.parametrize("manifest", manifests(), ids=[manifest.label for manifest in manifests()])
+def test_a_manifest_is_written_as_it_is_stored(manifest):
+    assert manifest.to_json() == (FOLDER / f"{manifest.label}.json").read_text()
