@@ -1,7 +1,6 @@
 """Solves one network, and checks a solution file."""
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +19,7 @@ from suite.instances import (
     verify,
 )
 from suite.outputs import input_files, require_room_for_answer
+from suite.solvers.clock import perf_counter
 from suite.solvers.interrupts import clean_interrupts
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def solve(
     it the page and the frame, unless that starves a demand. Only earlier outputs of the same kinds are
     replaced.
     """
-    deadline = time.monotonic() + time_limit
+    deadline = perf_counter() + time_limit
     from suite.solvers.clique_cg.shortening import shortened
     from suite.solvers.clique_cg.solver import PricedSolution, best_solution
 
@@ -88,7 +88,7 @@ def solve(
     search_share = 1 if slots is None else 1 - _FRAME_SHARE
     try:
         with clean_interrupts():
-            seconds = max(deadline - time.monotonic(), 0.0) * search_share
+            seconds = max(deadline - perf_counter(), 0.0) * search_share
             latest = best_solution(instance, gap, seconds, keep)
             return _finished(
                 Answer(instance, latest, imported.notes, asked_gap=gap), slots, single_path, out, deadline
@@ -96,7 +96,7 @@ def solve(
     except KeyboardInterrupt:  # during the search, or while its result was being written
         if latest is None:
             raise
-        deadline = min(deadline, time.monotonic() + _SECONDS_AFTER_INTERRUPT)
+        deadline = min(deadline, perf_counter() + _SECONDS_AFTER_INTERRUPT)
         latest = shortened(instance, latest)
         verify(instance, latest)
         answer = Answer(instance, latest, imported.notes, interrupted=True, asked_gap=gap)
@@ -112,7 +112,7 @@ def _finished(
     if slots is not None:
         from suite.solvers.frames.tdma import tdma_frame
 
-        frame = tdma_frame(answer.instance, answer.solution, slots, deadline - time.monotonic(), single_path)
+        frame = tdma_frame(answer.instance, answer.solution, slots, deadline - perf_counter(), single_path)
         answer = replace(answer, frame=frame, interrupted=answer.interrupted or frame.interrupted)
         if out is not None and not frame.starved:
             answer.write_frame(out)

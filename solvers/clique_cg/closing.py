@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from math import inf
-from time import perf_counter
 
 import numpy as np
 
 from suite.instances.arrays import Floats, Ints
 from suite.instances.solution import Solution
 from suite.solvers.clique_cg.proof import Proof, lowered
+from suite.solvers.clock import perf_counter
 from suite.solvers.engine.master import Master, scheduled
 from suite.solvers.routes import Routes
 from suite.solvers.search.diagram_search import EFFORT_PER_SECOND

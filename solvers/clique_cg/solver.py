@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from time import perf_counter
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from suite.solvers.clique_cg.closing import Closing
 from suite.solvers.clique_cg.proof import Proof
 from suite.solvers.clique_cg.shortening import seconds_to_shorten, shortened
 from suite.solvers.clique_cg.stages import outcomes
+from suite.solvers.clock import perf_counter
 from suite.solvers.interrupts import clean_interrupts
 from suite.solvers.toolkit.channels import Channels
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import count
 from math import inf
-from time import perf_counter
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from suite.solvers.clique_cg.closing import Closing
 from suite.solvers.clique_cg.proof import Proof, prove
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.timetable import Timetable
+from suite.solvers.clock import perf_counter
 from suite.solvers.search.diagram_search import EFFORT_PER_SECOND
 from suite.solvers.toolkit.channels import Channels
 

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from time import perf_counter
 
 import numpy as np
 from highspy import Highs, HighsModelStatus, HighsStatus
 from numpy.typing import ArrayLike
 
 from suite.instances.arrays import Floats, Ints
+from suite.solvers.clock import perf_counter
 
 TOLERANCE = 1e-9
 _DUAL, _PRIMAL = 1, 4

@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
-from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from highspy import HighsModelStatus, HighsVarType, kSolutionStatusFeasible
 from scipy.sparse import block_array
 
 from suite.instances.arrays import Floats
+from suite.solvers.clock import perf_counter
 from suite.solvers.engine.lp import GrowingLP
 
 _GAP = 1e-7

@@ -1,9 +1,9 @@
 """Looks for a short frame that delivers nearly all of the throughput. That mostly grows with the length."""
 
 from contextlib import suppress
-from time import perf_counter
 
 from suite.instances.solution import Solution
+from suite.solvers.clock import perf_counter
 from suite.solvers.frames.pairs import Pairs
 from suite.solvers.frames.plan import Plan
 from suite.solvers.frames.search import Search

@@ -1,11 +1,11 @@
 """The order in which a frame of one length is looked for. Only a deadline makes it depend on the clock."""
 
 from collections.abc import Iterator
-from time import perf_counter
 
 import numpy as np
 
 from suite.instances.solution import TOLERANCE, Solution
+from suite.solvers.clock import perf_counter
 from suite.solvers.frames.annealing import Annealing
 from suite.solvers.frames.exact import ExactSearch, Span
 from suite.solvers.frames.pairs import Pairs

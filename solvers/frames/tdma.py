@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from time import perf_counter
 from typing import Literal
 
 from suite.instances.arrays import Ints
@@ -12,6 +11,7 @@ from suite.instances.errors import InputError, counted
 from suite.instances.instance import Instance
 from suite.instances.solution import Solution
 from suite.instances.verifier import verify
+from suite.solvers.clock import perf_counter
 from suite.solvers.frames.first_fit import plainest_frame
 from suite.solvers.frames.lengths import MOST_SLOTS, Lengths
 from suite.solvers.frames.pairs import Pairs

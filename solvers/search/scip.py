@@ -2,7 +2,6 @@
 
 import math
 from itertools import pairwise
-from time import perf_counter
 
 import numpy as np
 from pyscipopt import SCIP_PARAMSETTING, Expr, Model
@@ -12,6 +11,7 @@ from suite.instances.arrays import Floats, Indices, Ints
 from suite.instances.ragged import Ragged
 from suite.instances.rules.budgets import first_overspending
 from suite.instances.rules.conflicts import ConflictGraph
+from suite.solvers.clock import perf_counter
 from suite.solvers.search.bitsets import clique_cover
 from suite.solvers.search.local import heavy_set
 from suite.solvers.search.reduction import reduced
