@@ -8,6 +8,7 @@ from suite.instances.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from suite.instances.flows import Flows
+    from suite.instances.proofs.parts import Part
 
 TOLERANCE = 1e-6
 """Objectives and bounds are compared with this one relative tolerance."""
@@ -28,6 +29,8 @@ class Solution:
     upper_bound: float | None = None
     duals: Floats | None = field(default=None, kw_only=True)
     """The link prices that prove the upper bound, if it comes with them."""
+    parts: "tuple[Part, ...]" = field(default=(), kw_only=True)
+    """What makes the heaviest set at those prices quick to bound; see `instances/proofs/parts.py`."""
 
     @property
     def gap(self) -> float | None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from suite.instances.arrays import Floats
+from suite.instances.proofs.parts import Cliques
 from suite.instances.ragged import Ragged
 from suite.solvers.engine.lp import GrowingLP
 from suite.solvers.search.local import heavy_set
@@ -11,15 +12,15 @@ from suite.solvers.toolkit.channels import Channels
 _ROUNDS, _KNOWN_SETS = 60, 300
 
 
-def radio_prices(channels: Channels, weights: Floats, known: Ragged) -> tuple[Floats, float]:
-    """What each link of the network pays for its two radios, and what all radios together are worth.
+def radio_prices(channels: Channels, weights: Floats, known: Ragged) -> tuple[Cliques, float]:
+    """The links at each node with the price of a radio there, and what all radios together are worth.
 
     Any prices give a valid bound. These are the duals of an LP that mixes one-channel sets into the
     heaviest load that the channels and the radios allow on average. It starts from the `known` sets.
     """
     at_nodes, radios = channels.scarce_radios()
     if not len(radios) or not weights.any():
-        return np.zeros(len(weights)), 0.0
+        return Cliques(at_nodes, np.zeros(len(radios))), 0.0
     scale, lp, rng = weights.max(), GrowingLP(), np.random.default_rng(0)
     rows_of_link = Ragged.grouped(at_nodes.members, at_nodes.owners() + 1, len(weights))
     lp.add_rows(-np.inf, np.append(channels.count, radios), np.zeros(len(radios) + 1), [], [])
@@ -45,4 +46,4 @@ def radio_prices(channels: Channels, weights: Floats, known: Ragged) -> tuple[Fl
         lp.solve()
         duals = np.maximum(-lp.duals(), 0) * scale
         time_price, prices = duals[0], duals[1:]
-    return at_nodes.spread(best, len(weights)), float(best @ radios)
+    return Cliques(at_nodes, best), float(best @ radios)

@@ -9,9 +9,11 @@ every round, long before they converge.
 import numpy as np
 
 from suite.instances.arrays import Floats
+from suite.instances.proofs.parts import Cliques
 from suite.instances.ragged import Ragged
 from suite.solvers.clique_cg.balance import balance, usage_of
 from suite.solvers.clique_cg.cliques import CliqueFinder
+from suite.solvers.clique_cg.mean_cliques import MeanCliques
 from suite.solvers.clique_cg.paths import Routing
 from suite.solvers.clique_cg.proof import Proof
 from suite.solvers.toolkit.channels import Channels
@@ -37,7 +39,7 @@ class Relaxation:
         self.proof = self._proof(leaving / network.capacities[leaving].sum() / channels.count)
         """The best bound so far. No set weighs more than 1 at its duals."""
         self.rounds = 0
-        self._mean_duals = self.proof.duals.copy()
+        self._mean_duals, self._mean_cliques = self.proof.duals.copy(), MeanCliques()
         self._airtime, self._rng = 1 / network.capacities, rng
         self._mean_weight = float(network.demand_weights.mean())
         self._finder = CliqueFinder(channels, rng)
@@ -74,21 +76,24 @@ class Relaxation:
         per_link = self._multipliers / self._multipliers.sum() / self._sizes
         duals = self._cliques.spread(per_link, len(traffic)) * self._airtime
         if routing.renew(duals * self.value + tolls) * self.proof.bound > self.value:
-            self.proof = min(self.proof, self._proof(duals))
+            self.proof = min(self.proof, self._proof(duals, Cliques(self._cliques, per_link)))
         # Where the bottleneck is wide, some path slips between the cliques of any one round, but not of all.
         self._mean_duals += (duals - self._mean_duals) / (1 + self.rounds / 8)
+        self._mean_cliques.mix_in(per_link, 1 / (1 + self.rounds / 8))
         if priced > _MANY_CLIQUES:
             routing.renew(self._mean_duals * self.value + tolls)
-            self.proof = min(self.proof, self._proof(self._mean_duals.copy()))
+            parts = self._mean_cliques.parts(self._cliques)
+            self.proof = min(self.proof, self._proof(self._mean_duals.copy(), *parts))
 
-    def _proof(self, duals: Floats) -> Proof:
-        return Proof(self.routing.routes.bound(duals, 1.0), duals)
+    def _proof(self, duals: Floats, *parts: Cliques) -> Proof:
+        return Proof(self.routing.routes.bound(duals, 1.0), duals, parts)
 
     def _renew_cliques(self, loads: Floats) -> None:
         most = 12 + int(np.count_nonzero(loads)) // 30
         found, sizes = self._finder.overloaded(loads, self._level, self._cliques, self._sizes, most)
         self._idle = np.where(self._multipliers > 0, 0, self._idle + 1)
         keep, nothing = self._idle < _PATIENCE, np.zeros(len(sizes), np.int64)
+        self._mean_cliques.renew(self._cliques, keep, len(sizes))
         self._cliques, self._sizes = (
             self._cliques.kept(keep).joined(found),
             np.append(self._sizes[keep], sizes),

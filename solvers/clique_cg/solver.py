@@ -11,6 +11,7 @@ from suite.instances.arrays import Floats
 from suite.instances.errors import InputError
 from suite.instances.flows import as_flows
 from suite.instances.instance import Instance
+from suite.instances.proofs.parts import Part
 from suite.instances.solution import TOLERANCE, Solution
 from suite.instances.verifier import verify
 from suite.solvers.base import Report, Solver
@@ -77,7 +78,7 @@ def best_solution(
         with suppress(TimeoutError):
             short = Closing(channels, solution, deadline).solution()
             if short.objective >= solution.objective * (1 - _ROUNDING):
-                solution = _priced(short, solution.upper_bound, solution.duals)
+                solution = _priced(short, solution.upper_bound, solution.duals, solution.parts)
     tell(solution := shortened(instance, solution))
     verify(instance, solution)
     return solution
@@ -104,16 +105,18 @@ def _improvements(
             if best is None:
                 continue
             if improved:
-                yield _priced(best, proof.bound, proof.duals[channels.original])
+                yield _priced(
+                    best, proof.bound, proof.duals[channels.original], channels.for_instance(proof.parts)
+                )
             step_began = perf_counter()
             closed = proof.bound <= best.objective * (1 + max(gap, TOLERANCE / 10) - _ROUNDING)
             if closed or step_began + min(longest_step, 1.0) / 2 + finishing >= deadline:
                 return
 
 
-def _priced(solution: Solution, bound: float, duals: Floats) -> PricedSolution:
+def _priced(solution: Solution, bound: float, duals: Floats, parts: tuple[Part, ...]) -> PricedSolution:
     if solution.objective * (1 - _ROUNDING) < bound < solution.objective:
         bound = solution.objective
     return PricedSolution(
-        solution.objective, solution.sets, solution.shares, solution.flows, bound, duals=duals
+        solution.objective, solution.sets, solution.shares, solution.flows, bound, duals=duals, parts=parts
     )

@@ -9,6 +9,7 @@ from suite.instances.arrays import Floats, Indices, Ints
 from suite.instances.flows import spreading
 from suite.instances.instance import Instance
 from suite.instances.limits import MOST_CHANNELS
+from suite.instances.proofs.parts import Part
 from suite.instances.ragged import Ragged
 from suite.instances.rules.links import ANY_CHANNEL
 
@@ -34,6 +35,10 @@ class Channels:
     def copies(self, links: Indices) -> Ints:
         """The links of the instance for these radio links of `network`, with each one's copies in a row."""
         return self._copies[links].ravel()
+
+    def for_instance(self, parts: tuple[Part, ...]) -> tuple[Part, ...]:
+        """The parts of a proof on `network`, with the instance's numbers for their links."""
+        return parts if self.count == 1 else tuple(part.renumbered(self._copies[:, 0]) for part in parts)
 
     def scarce_radios(self) -> tuple[Ragged, Floats]:
         """The links of `network` at each node that has fewer radios than channels, and its radios."""
