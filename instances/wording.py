@@ -81,3 +81,12 @@ def _channels(instance: Instance) -> list[str]:
         return [] if most == 1 else ["There is 1 channel, so a second radio adds nothing (see --channels)."]
     radios = counted(int(most), "radio") if fewest == most else f"{fewest} to {most} radios"
     return [f"There are {count} channels, which do not disturb each other, and a node has {radios}."]
+
+
+def gap_in_words(gap: float | None) -> str:
+    """A gap as a percentage. One from an early bound can be in the thousands, which says nothing."""
+    if gap is None or gap == float("inf"):
+        return "not yet proven"
+    if gap > 1:
+        return "over 100%"
+    return f"{gap:.2%}" if gap >= 0.001 else f"{100 * round(gap, 8):.2g}%"

@@ -9,7 +9,7 @@ import numpy as np
 from suite.instances.errors import counted
 from suite.instances.instance import Instance
 from suite.instances.solution import TOLERANCE, Solution
-from suite.instances.wording import radio_lines, sizes, weights_are_loads, whether_loads_fit
+from suite.instances.wording import gap_in_words, radio_lines, sizes, weights_are_loads, whether_loads_fit
 from suite.reports.drawing import Drawing, draw, worst_pairs
 from suite.reports.html import render
 
@@ -86,7 +86,7 @@ def _headlines(
         kept = f"That is {rate / objective:.1%} of the ideal schedule." if objective > 0 else ""
         headlines.insert(0, headline(f"Frame of {counted(len(frame.slots), 'slot')}", rate, rate, kept))
     if bound is not None and solution.gap is not None:
-        meaning = f"No schedule does better. The gap is {solution.gap:.2%}."
+        meaning = f"No schedule does better. The gap is {gap_in_words(solution.gap)}."
         headlines.append(_Headline("Proven bound", f"{bound:.6g} {unit}", meaning))
     return headlines
 
@@ -115,12 +115,11 @@ def _cautions(
 ) -> list[str]:
     cautions, gap = [], solution.gap
     if asked_gap is not None and (gap is None or gap > max(asked_gap, TOLERANCE)):
-        proven = "no gap is proven" if gap is None or gap == float("inf") else f"{100 * gap:.3g}% is proven"
         cause = "The search was interrupted" if interrupted else "The time ran out"
         advice = "Let it run longer" if interrupted else "Raise --time-limit"
         cautions.append(
-            f"{cause} before the gap of {100 * asked_gap:.3g}% was reached: {proven}. The schedule is valid, "
-            f"but a better one may exist, with other bottlenecks. {advice}."
+            f"{cause} before the gap of {100 * asked_gap:.3g}% was reached: it is {gap_in_words(gap)}. "
+            f"The schedule is valid, but a better one may exist, with other bottlenecks. {advice}."
         )
     elif interrupted:
         cautions.append("The search was interrupted, and this is the best that it had found.")

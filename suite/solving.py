@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ from suite.instances import (
 )
 from suite.outputs import input_files, require_room_for_answer
 from suite.solvers.clock import perf_counter
+from suite.solvers.compiling import interpreting
 from suite.solvers.interrupts import clean_interrupts
 
 if TYPE_CHECKING:
@@ -32,6 +34,8 @@ _FRAME_SHARE = 0.2
 _WRITING_SHARE = 0.15
 _WRITING_SECONDS_PER_LINK = 1e-4
 _SECONDS_AFTER_INTERRUPT = 2.0
+_FAULTS_OF_PYTHON = ArithmeticError, IndexError, TypeError
+"""Python's integers are not quite numba's. If a kernel fails as Python, the compiled solver starts afresh."""
 
 
 def solve(
@@ -51,9 +55,10 @@ def solve(
     at Ctrl-C, and gives the best verified solution so far. `slots`, a number or "auto", adds a TDMA frame,
     in which `single_path` gives each demand one route. With `out`, the solution is written there, and beside
     it the page and the frame, unless that starves a demand. Only earlier outputs of the same kinds are
-    replaced.
+    replaced. Time that a first run spends compiling does not count against the limit.
     """
     deadline = perf_counter() + time_limit
+    from suite.solvers.clique_cg.cold_start import ColdStart
     from suite.solvers.clique_cg.shortening import shortened
     from suite.solvers.clique_cg.solver import PricedSolution, best_solution
 
@@ -73,8 +78,6 @@ def solve(
         raise InputError("Options apply to files and graphs; pass `to_networkx(instance)` to change one.")
     imported = Imported(source) if isinstance(source, Instance) else load_network(source, options)
     instance = imported.instance
-    _ = instance.conflicts  # built now, so that the search is given only the time that remains
-
     latest = None
 
     def keep(solution: PricedSolution) -> None:
@@ -86,21 +89,29 @@ def solve(
     if out is not None:
         deadline -= min(_WRITING_SHARE * time_limit, _WRITING_SECONDS_PER_LINK * len(instance.links))
     search_share = 1 if slots is None else 1 - _FRAME_SHARE
+    is_cold = False
+
+    def finished(solution: PricedSolution, interrupted: bool = False) -> Answer:
+        answer = Answer(instance, solution, imported.notes, interrupted, asked_gap=gap)
+        return _finished(answer, slots, single_path, out, deadline)
+
     try:
         with clean_interrupts():
+            if is_cold := ColdStart.suits(instance):
+                with interpreting(), suppress(*_FAULTS_OF_PYTHON):
+                    if found := ColdStart.solution(instance, gap, keep):
+                        return finished(found)
+            _ = instance.conflicts  # built now, so that the search is given only the time that remains
             seconds = max(deadline - perf_counter(), 0.0) * search_share
-            latest = best_solution(instance, gap, seconds, keep)
-            return _finished(
-                Answer(instance, latest, imported.notes, asked_gap=gap), slots, single_path, out, deadline
-            )
+            return finished(best_solution(instance, gap, seconds, keep))
     except KeyboardInterrupt:  # during the search, or while its result was being written
         if latest is None:
             raise
         deadline = min(deadline, perf_counter() + _SECONDS_AFTER_INTERRUPT)
-        latest = shortened(instance, latest)
-        verify(instance, latest)
-        answer = Answer(instance, latest, imported.notes, interrupted=True, asked_gap=gap)
-        return _finished(answer, slots, single_path, out, deadline)
+        with interpreting() if is_cold else nullcontext():
+            latest = shortened(instance, latest)
+            verify(instance, latest)
+            return finished(latest, interrupted=True)
 
 
 def _finished(

@@ -21,6 +21,14 @@ class Plugin({base}):
 """
 
 
+@pytest.fixture(autouse=True, scope="session")
+def no_cold_start():
+    """What `solve` does in this process must not depend on which tests have compiled kernels before."""
+    from suite.solvers.clique_cg.cold_start import ColdStart
+
+    ColdStart._seconds_left = 0.0
+
+
 @pytest.fixture(scope="session")
 def write_plugin():
     """Writes a solver whose one method runs `body` and then, if it is a pricer, plays greedily."""

@@ -59,17 +59,18 @@ def best_solution(
     time_limit: float = 60.0,
     on_progress: Callable[[PricedSolution], None] | None = None,
     seed: int = 0,
+    method: Callable[..., Iterator] = outcomes,
 ) -> PricedSolution:
     """A verified solution, proven within `gap` of the optimum unless the time ran out.
 
     There is a solution however short the time, and its schedule is `shortened`. `on_progress` gets each
-    better solution or bound.
+    better solution or bound. `method` gives the solutions and proofs to choose from.
     """
     if not (gap >= 0 and time_limit >= 0):
         raise InputError(f"The gap and the time limit must be at least 0, not {gap} and {time_limit}.")
     deadline, tell = perf_counter() + time_limit, on_progress or (lambda solution: None)
     channels = Channels(instance)
-    for solution in _improvements(channels, np.random.default_rng(seed), gap, deadline):
+    for solution in _improvements(channels, np.random.default_rng(seed), gap, deadline, method):
         tell(solution)
     if (
         np.count_nonzero(solution.flows.sum(axis=0)) <= _MOST_LINKS_FOR_THE_MASTER
@@ -85,13 +86,17 @@ def best_solution(
 
 
 def _improvements(
-    channels: Channels, rng: np.random.Generator, gap: float, deadline: float
+    channels: Channels,
+    rng: np.random.Generator,
+    gap: float,
+    deadline: float,
+    method: Callable[..., Iterator] = outcomes,
 ) -> Iterator[PricedSolution]:
     """The best solution with the best bound, whenever either improves, up to the gap or the deadline."""
     best, proof = None, Proof(math.inf, np.zeros(len(channels.network.links)))
     step_began, longest_step, finishing = perf_counter(), 0.0, 0.0
     with suppress(TimeoutError):
-        for outcome in outcomes(channels, rng, deadline):
+        for outcome in method(channels, rng, deadline):
             if best:  # The first steps may include compiling, and say nothing about the later ones.
                 longest_step = max(longest_step * 0.99, perf_counter() - step_began)
             improved = False

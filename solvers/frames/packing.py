@@ -118,7 +118,7 @@ def _swept(
                 shortage[pairs[link]] -= worth[link]
                 new_members.append(link)
         new_starts.append(len(new_members))
-    return np.array(new_starts), np.array(new_members)
+    return np.array(new_starts), np.array(new_members, np.int32)
 
 
 @njit(cache=True)

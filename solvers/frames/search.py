@@ -52,7 +52,9 @@ class Search:
     def maximise(self, enough: float, deadline: float) -> None:
         """Looks for the best frame. Unless it is small, a throughput of `enough` ends the search."""
         flows = len(self._pairs.network.commodities.roots) * len(self._pairs.instance.links)
-        if self.is_small or flows <= _TINY_FLOWS:
+        if flows <= _TINY_FLOWS:
+            self._solve_exactly(0.0, deadline, _FIRST_BRANCHES)
+        elif self.is_small:
             self._anneal(_ROUNDS[:_QUICK], enough, deadline)
             self._solve_exactly(0.0, deadline, _FIRST_BRANCHES)
         if not self.is_optimal:

@@ -61,7 +61,7 @@ def paths(graph: Graph, lengths: Floats) -> tuple[Floats, Offsets, Ints]:
             for hop in range(hops):
                 members.append(walked[hop if inward else hops - 1 - hop])
             starts.append(len(members))
-    return found, np.array(starts), np.array(members)
+    return found, np.array(starts), np.array(members, np.int32)
 
 
 @njit(cache=True)
@@ -98,7 +98,7 @@ def bundled(
             amounts.append(carried[node])
             carried[node] = 0.0
         starts[bundle + 1] = len(members)
-    return costs, starts, np.array(members), np.array(amounts)
+    return costs, starts, np.array(members, np.int32), np.array(amounts)
 
 
 @njit(cache=True)

@@ -56,7 +56,7 @@ def _colouring(
         starts.append(len(members))
         durations.append(duration)
         waiting = waiting[left[waiting] > 0]
-    return np.array(starts), np.array(members), np.array(durations)
+    return np.array(starts), np.array(members, np.int64), np.array(durations)
 
 
 @njit(cache=True)

@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from time import monotonic
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 _BOTTLENECKS_SHOWN = 5
 _SECONDS_BETWEEN_LINES = 5
+_COMPILING = (
+    "Compiling parts of the solver, once. That can take a minute, and --time-limit does not count it."
+)
 
 
 @with_network_options
@@ -84,36 +87,39 @@ def _length(slots: str | None) -> "Slots | None":
 
 @contextmanager
 def _progress_line() -> Iterator[Callable[["Solution"], None]]:
-    """One live line on a terminal, and a line now and then in a log."""
+    """One live line on a terminal, and a line now and then in a log. Compiling is announced once."""
+    from suite.solvers.clock import perf_counter
+    from suite.solvers.compiling import before_compiling
+
+    announce = cache(lambda: print(_COMPILING, file=sys.stderr))
     if not sys.stderr.isatty():
-        start = shown = monotonic()
+        start = shown = perf_counter()
 
         def log(found: "Solution") -> None:
             nonlocal shown
-            if monotonic() - shown >= _SECONDS_BETWEEN_LINES:
-                shown = monotonic()
+            if perf_counter() - shown >= _SECONDS_BETWEEN_LINES:
+                shown = perf_counter()
                 print(f"{shown - start:.0f} s: {_state(found)}", file=sys.stderr)
 
-        yield log
+        with before_compiling(announce):
+            yield log
         return
     from rich.console import Console
     from rich.progress import Progress, TimeElapsedColumn
 
     console = Console(stderr=True)
     with Progress(TimeElapsedColumn(), "{task.description}", console=console, transient=True) as progress:
-        line = progress.add_task("Starting (the first run compiles the solver)", total=None)
-        yield lambda found: progress.update(line, description=f"{_state(found)} Ctrl-C stops and keeps it.")
+        line = progress.add_task("Starting", total=None)
+        with before_compiling(announce):
+            yield lambda found: progress.update(
+                line, description=f"{_state(found)} Ctrl-C stops and keeps it."
+            )
 
 
 def _state(solution: "Solution") -> str:
-    return f"Throughput {solution.objective:.6g}, gap {_gap(solution)}."
+    from suite.instances.wording import gap_in_words
 
-
-def _gap(solution: "Solution") -> str:
-    gap = solution.gap
-    if gap is None or gap == float("inf"):
-        return "not yet proven"
-    return f"{gap:.2%}" if gap >= 0.001 else f"{100 * round(gap, 8):.2g}%"
+    return f"Throughput {solution.objective:.6g}, gap {gap_in_words(solution.gap)}."
 
 
 def _frame(frame: "Frame", solution: "Solution", unit: str) -> str:
@@ -126,7 +132,7 @@ def _frame(frame: "Frame", solution: "Solution", unit: str) -> str:
 
 def _summarise(answer: "Answer", asked: float) -> None:
     from suite.instances import TOLERANCE
-    from suite.instances.wording import weights_are_loads, whether_loads_fit
+    from suite.instances.wording import gap_in_words, weights_are_loads, whether_loads_fit
 
     solution, gap = answer.solution, answer.solution.gap
     are_loads = weights_are_loads(answer.notes)
@@ -143,7 +149,7 @@ def _summarise(answer: "Answer", asked: float) -> None:
         why = " (interrupted)"
     elif gap is None or gap > max(asked, TOLERANCE):
         why = " (more than asked; raise --time-limit)"
-    say(f"Proven gap   {_gap(solution)}{why}")
+    say(f"Proven gap   {gap_in_words(gap)}{why}")
     if is_weighted:
         say(f"Loads        {whether_loads_fit(solution.objective, solution.upper_bound, are_loads)}")
     say(f"Schedule     {counted(len(solution.sets), 'set')} of links")

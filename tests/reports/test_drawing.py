@@ -140,7 +140,7 @@ def test_the_page_warns_of_a_missed_gap_an_interruption_and_a_starving_frame():
     instance = line([(0, 3)])
     frame = plain_frame(instance)
     solution = replace(frame.solution, upper_bound=1.05 * frame.solution.objective)
-    assert "before the gap of 1% was reached: 5% is proven" in words(instance, solution, asked_gap=0.01)
+    assert "before the gap of 1% was reached: it is 5.00%" in words(instance, solution, asked_gap=0.01)
     assert "was reached" not in words(instance, solution, asked_gap=0.06)
     assert "interrupted" in words(instance, solution, asked_gap=0.01, interrupted=True)
     assert "do not deploy" not in words(instance, solution, frame=frame)
