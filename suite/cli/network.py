@@ -26,6 +26,26 @@ def _option(metavar: str, text: str) -> Any:
     return Option(metavar=metavar, help=text, show_default=False)
 
 
+# `suite generate` takes these as well.
+Interference = Annotated[
+    str | None, _option("protocol|hops|sinr", "Which links disturb each other.  [default: protocol]")
+]
+InterferenceHops = Annotated[
+    int | None, _option("K", "Under the rule hops, how many links away a sender jams.  [default: 1]")
+]
+Acks = Annotated[
+    bool | None,
+    Option("--acks/--no-acks", help="Both ends of a link send and listen, as in Wi-Fi.", show_default=False),
+]
+Channels = Annotated[
+    str | None, _option("N", "How many channels there are, or their labels, as in 1,6,11.  [default: 1]")
+]
+Radios = Annotated[int | None, _option("N", "How many channels a node uses at once.  [default: 1]")]
+Rates = Annotated[
+    str | None, _option("NAME_OR_FILE", "Rates by SINR: 802.11a, 802.15.4, or a table (sinr_db, mbps).")
+]
+
+
 def _options(
     demand: Annotated[
         list[str] | None,
@@ -56,27 +76,12 @@ def _options(
     edge_snr: Annotated[
         float | None, _option("DB", "The SNR at the end of the range.  [default: 10]")
     ] = None,
-    interference: Annotated[
-        str | None, _option("protocol|hops|sinr", "Which links disturb each other.  [default: protocol]")
-    ] = None,
-    interference_hops: Annotated[
-        int | None, _option("K", "Under the rule hops, how many links away a sender jams.  [default: 1]")
-    ] = None,
-    acks: Annotated[
-        bool | None,
-        Option(
-            "--acks/--no-acks", help="Both ends of a link send and listen, as in Wi-Fi.", show_default=False
-        ),
-    ] = None,
-    channels: Annotated[
-        str | None, _option("N", "How many channels there are, or their labels, as in 1,6,11.  [default: 1]")
-    ] = None,
-    radios: Annotated[
-        int | None, _option("N", "How many channels a node uses at once.  [default: 1]")
-    ] = None,
-    rates: Annotated[
-        str | None, _option("NAME_OR_FILE", "Rates by SINR: 802.11a, 802.15.4, or a table (sinr_db, mbps).")
-    ] = None,
+    interference: Interference = None,
+    interference_hops: InterferenceHops = None,
+    acks: Acks = None,
+    channels: Channels = None,
+    radios: Radios = None,
+    rates: Rates = None,
     rate: Annotated[
         str | None, _option("MBPS", "The rate of radio links that state none, or `model` for the radio's.")
     ] = None,
@@ -111,7 +116,7 @@ def _options(
         "interference": interference,
         "interference_hops": interference_hops,
         "acks": acks,
-        "channels": None if channels is None else _channels(channels),
+        "channels": None if channels is None else parse_channels(channels),
         "radios": radios,
         "rates": rates,
     }
@@ -138,7 +143,7 @@ def _options(
     )
 
 
-def _channels(given: str) -> int | list[str | int]:
+def parse_channels(given: str) -> int | list[str | int]:
     """A count, or labels with commas between them."""
     labels = [int(part) if part.isdecimal() else part for part in map(str.strip, given.split(","))]
     if len(labels) == 1 and isinstance(labels[0], int):
