@@ -55,7 +55,8 @@ def _doubts(boards: Sequence[Board]) -> str:
     doubts = []
     if wide:
         doubts.append(
-            f"a gap of up to {max(wide):.1%} to the proven bound on {counted(len(wide), 'instance')}"
+            f"open on {len(wide):,} of {counted(len(gaps), 'instance')}, with a gap of up to {max(wide):.1%} "
+            "to the proven bound"
         )
     if unconfirmed:
         doubts.append(f"unconfirmed on {counted(len(unconfirmed), 'instance')}")

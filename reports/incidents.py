@@ -2,6 +2,7 @@
 
 from suite.harness.metrics import FAILURES, Score
 from suite.reports.boards import PUBLISHED, Board, grouped
+from suite.reports.reference_view import share_of_reference
 from suite.reports.tables import Cell, Column, Row, Table
 
 
@@ -35,6 +36,6 @@ def incidents(board: Board) -> Table:
 
 
 def _ending(runs: list[Score]) -> str:
-    shares = [(run.objective or 0) / run.record.instance.reference.objective for run in runs]
+    shares = [share_of_reference(run) for run in runs]
     span = dict.fromkeys(f"{share:.1%}" for share in (min(shares), max(shares)))
     return f"Ended at {' to '.join(span)} of the reference."

@@ -6,6 +6,7 @@ from suite.harness.metrics import Score
 from suite.harness.protocol import WIDE_GAP
 from suite.reports.drawing import Drawing
 from suite.reports.facts import Facts, short_name
+from suite.reports.reference_view import best_run, is_new_best, share_of_reference
 from suite.reports.tables import MISSING, Cell, Column, Row, Table, number_cell
 
 
@@ -15,7 +16,7 @@ def objective_unit(drawing: Drawing | None) -> str:
 
 
 def instance_facts(runs: Sequence[Score], unit: str) -> Facts:
-    """The reference and its bound."""
+    """The reference and its bound, and any run that beat it."""
     reference = runs[0].record.instance.reference
     found = [
         ("Reference", f"{reference.objective:.6g} {unit}"),
@@ -23,6 +24,9 @@ def instance_facts(runs: Sequence[Score], unit: str) -> Facts:
     ]
     if reference.gap > WIDE_GAP:
         found.append(("Optimum", "Open: the reference is the best known"))
+    if is_new_best(best := best_run(runs)):
+        gain, solver = share_of_reference(best) - 1, best.record.solver.label
+        found.append(("New best", f"{best.objective:.6g} {unit} by {solver}, {gain:.2%} above the reference"))
     return found
 
 

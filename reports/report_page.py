@@ -17,6 +17,7 @@ from suite.reports.instance_view import instance_facts, objective_unit, runs_tab
 from suite.reports.leaderboard import leaderboard, paired_tests
 from suite.reports.overview import comparable, overview
 from suite.reports.ranking import rankings
+from suite.reports.reference_view import references_table
 from suite.reports.sources import Sources
 from suite.reports.styles import Style, styles
 from suite.reports.tables import Table
@@ -37,6 +38,7 @@ class View:
     leaderboards: list[Table]
     tests: list[Table]
     incidents: Table
+    references: Table | None
     charts: list[Chart]
 
 
@@ -59,6 +61,7 @@ def make_views(boards: Sequence[Board]) -> list[View]:
                 leaderboards=[leaderboard(ranking) for ranking in tracks],
                 tests=[paired_tests(ranking) for ranking in tracks if len(ranking.standings) > 1],
                 incidents=incidents(board),
+                references=references_table(board),
                 charts=board_charts(board),
             )
     return list(views.values())

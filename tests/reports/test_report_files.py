@@ -11,6 +11,9 @@ from typer.testing import CliRunner
 from suite.cli import app
 from suite.instances import InputError, Reference
 from suite.reports import print_leaderboard, write_report
+from suite.reports.boards import make_boards
+from suite.reports.instance_view import instance_facts
+from suite.reports.reference_view import references_table
 from suite.reports.table_files import write_table
 from suite.reports.tables import Cell, Column, Row, Table
 
@@ -134,3 +137,24 @@ def test_a_wide_gap_is_shown_wherever_scores_are(bound, shown, record, store, tm
     texts = [capsys.readouterr().out, *(file.read_text("utf-8") for file in files)]
     assert ["gap of up to 10.0" in text for text in texts] == [shown] * 5
     assert pd.read_csv(tmp_path / "runs.csv")["reference_gap"][0] == pytest.approx(bound / 10 - 1)
+
+
+def test_a_split_lists_its_open_instances_and_a_new_best(record):
+    def run(solver, number, objective, bound):
+        made = record(solver, number, objectives=[objective])
+        info = made.instance.model_copy(update={"reference": Reference(10, bound)})
+        return made.model_copy(update={"instance": info})
+
+    runs = [run("greedy", 0, 9.5, 12), run("mine", 0, 10.3, 12), run("greedy", 1, 9.5, 10.05)]
+    (board,) = make_boards(runs)
+    rows = references_table(board).rows
+    assert [[cell.text for cell in row.cells] for row in rows] == [
+        ["net-0", "Open", "10", "12", "20.00", "103.00"],
+        ["net-1", "Within 1%", "10", "10.05", "0.50", "95.00"],
+    ]
+    assert [row.cells[-1].detail for row in rows] == ["mine, a new best", "greedy"]
+    on_first = [each for each in board.runs if each.record.instance.name == "net-0"]
+    assert ("New best", "10.3 Mbit/s by mine, 3.00% above the reference") in instance_facts(
+        on_first, "Mbit/s"
+    )
+    assert references_table(*make_boards(runs[2:])) is None
