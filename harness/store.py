@@ -68,7 +68,8 @@ class Results:
                 raise InputError(f"{self.path(key)} is from a newer linksched; upgrade to read it.") from None
             record = None
         if record is None or record.key != key:
-            self.damaged.append(self.path(key))
+            if self.path(key) not in self.damaged:
+                self.damaged.append(self.path(key))
             return None
         return self._seen.setdefault(key, record)
 
@@ -139,12 +140,19 @@ class Results:
         write_atomically(self.path(record.key), gzip.compress("\n".join(lines).encode(), 3, mtime=0))
         self._seen[record.key] = record
 
+    def stored_reference(self, instance: Instance) -> Reference | None:
+        """The reference that was computed here for the instance, if any."""
+        return _stored_reference(self._reference_path(instance))
+
+    def _reference_path(self, instance: Instance, checks: Reference | None = None) -> Path:
+        purpose = f"-{digest(astuple(checks))}" if checks else ""
+        return self.folder / "references" / f"{instance.content_hash}{purpose}.json"
+
     def reference(
         self, instance: Instance, compute: Callable[[Instance], Reference], checks: Reference | None = None
     ) -> Reference:
         """The instance's reference, or what was found to check a supplied one. Each is computed once here."""
-        purpose = f"-{digest(astuple(checks))}" if checks else ""
-        path = self.folder / "references" / f"{instance.content_hash}{purpose}.json"
+        path = self._reference_path(instance, checks)
         if known := _stored_reference(path):
             return known
         computed = compute(instance)

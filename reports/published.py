@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from statistics import fmean
 from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
@@ -17,13 +18,13 @@ from suite.instances.generation.splits import SPLIT_RECIPES
 from suite.instances.solution import TOLERANCE
 from suite.instances.storage import write_atomically
 from suite.reports.boards import PUBLISHED, grouped, problem, setting
+from suite.reports.costs import FOLDER, Cost, write_costs
 from suite.reports.drawing import Drawing
 from suite.reports.facts import short_name
 from suite.reports.sources import Sources, edition, read_folders, relabelled
 from suite.solvers.plugins.builtin import BUILTINS
 from suite.solvers.versions import VERSIONS
 
-FOLDER = Path(__file__).with_name("published_results")
 _SUFFIX = ".json.xz"
 
 
@@ -74,7 +75,26 @@ def merge_published(folders: Sequence[str | Path], into: Path, same_machine: boo
             changed[into / f"{split}{_SUFFIX}"] = TypeAdapter(_Split).dump_json(_Split(runs, drawings))
     for path, content in changed.items():
         write_atomically(path, lzma.compress(content))
+    if changed:
+        write_costs(costs_of(read_published(folder=into).records), into)
     return list(changed)
+
+
+def costs_of(records: Sequence[Record]) -> dict[str, dict[str, Cost]]:
+    """What these runs took, by split and solver."""
+    return {
+        split: {label: _cost(runs) for label, runs in grouped(own, lambda run: run.solver.label).items()}
+        for split, own in grouped(records, lambda run: run.instance.split).items()
+    }
+
+
+def _cost(runs: Sequence[Record]) -> Cost:
+    in_time = [run for run in runs if run.seconds < run.protocol.time_limit]
+    return Cost(
+        seconds=round(fmean([run.provenance.wall_seconds for run in in_time] or [0]), 2),
+        points=round(fmean([len(run.trace.seconds) for run in in_time] or [0])),
+        cut_short=round(1 - len(in_time) / len(runs), 2),
+    )
 
 
 def why_unmatched(records: Sequence[Record]) -> list[str]:

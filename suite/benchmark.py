@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from suite.cases import Given, gather
+from suite.estimates import long_wait
 from suite.harness.entrant import SolverUnavailable
 from suite.harness.jobs import Job, Limits
 from suite.harness.machine import usable_cores
@@ -18,7 +19,7 @@ from suite.harness.workers import Pool
 from suite.instances import InputError
 from suite.naming import Names
 from suite.progress import Display
-from suite.references import with_references
+from suite.references import SEARCH_SECONDS, with_known_references, with_references
 from suite.runner import conclude, make_runs, repair_instances, require_results_folder
 from suite.solvers.plugins.choices import Wish, choose
 
@@ -61,10 +62,10 @@ def run(
     for name, count in (("seeds", seeds), ("jobs", jobs)):
         if count is not None and count < 1:
             raise InputError(f"The number of {name} must be at least 1, not {count}.")
-    choices, results = choose(solvers), Results(out)
+    choices, results, cores = choose(solvers), Results(out), jobs or usable_cores()
     names = Names(results)
     gathered = gather(split, instances, limit, names)
-    cases = shard_of(gathered, shard)
+    cases, engines = shard_of(gathered, shard), engines_of(gathered)
     require_results_folder(results.folder)
     planned: list[Job] = []
     try:
@@ -78,12 +79,16 @@ def run(
                 raise SolverUnavailable("\n\n".join(problems))
             for problem in problems:
                 display.warn(problem)
+            expected = jobs_for(entrants, with_known_references(cases, results), seeds, limits, engines)
+            to_do = [job for job in expected if not is_done(job, results.find(job.key), retry)]
+            if notice := long_wait(to_do, None if scheduler else cores, SEARCH_SECONDS):
+                display.warn(notice)
             cases, unconfirmed = with_references(cases, results, display)
-            planned = jobs_for(entrants, cases, seeds, limits, engines_of(gathered))
+            planned = jobs_for(entrants, cases, seeds, limits, engines)
             planned = [_flagged(job, unconfirmed) for job in planned]
             waiting = _waiting(planned, results, display, retry)
             results.declare(_editions(planned) | names.claims)
-            problems += make_runs(waiting, results, pool, display, jobs or usable_cores(), scheduler, retry)
+            problems += make_runs(waiting, results, pool, display, cores, scheduler, retry)
     except KeyboardInterrupt:
         if planned and results.folder.exists():
             conclude(results, planned, leaderboard and not quiet, report)

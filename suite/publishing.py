@@ -9,14 +9,16 @@ from suite.harness.machine import machine
 from suite.harness.plan import enter, jobs_for
 from suite.harness.workers import Pool
 from suite.instances import InputError, load_split
-from suite.instances.generation.splits import SPLIT_RECIPES
+from suite.instances.errors import unknown
+from suite.instances.generation.splits import HARD_SPLITS, PAPER_SPLITS, SPLIT_RECIPES
 from suite.outputs import require_writable
+from suite.reports.costs import read_costs
 from suite.reports.published import merge_published, published_name, read_published
 from suite.solvers.plugins.builtin import BUILTINS
 from suite.solvers.plugins.choices import choose
 from suite.solvers.plugins.files import is_in_library
 
-SEEDS = dict.fromkeys(SPLIT_RECIPES, 3) | {"grid-large": 1}
+SEEDS = {split: 3 if split in PAPER_SPLITS else 1 for split in SPLIT_RECIPES} | {"grid-large": 1}
 """How many runs of each built-in solver are published on each instance of a split."""
 
 
@@ -25,6 +27,7 @@ def publish(
     into: str | Path,
     *,
     run_missing: bool = False,
+    splits: Iterable[str] | None = None,
     same_machine: bool = False,
     jobs: int | None = None,
 ) -> list[Path]:
@@ -32,14 +35,17 @@ def publish(
 
     `into` is `reports/published_results` of a checkout. With `run_missing`, the runs that it lacks or has in
     an earlier version are first made in the first folder. A track of a split comes from one machine, so it is
-    made whole unless this machine made it, or `same_machine` vouches that this one is just as fast.
+    made whole unless this machine made it, or `same_machine` vouches that this one is just as fast. Runs
+    are made on `splits`, or else on the paper's splits and any other that `into` already has.
     """
     folders, into = [folders] if isinstance(folders, str | Path) else folders, Path(into)
     if is_in_library(into.resolve()):
         raise InputError(f"{into} is in an installed package; publish into a checkout's folder.")
     require_writable([into / "results.json.xz"], [])
+    if splits is not None and not run_missing:
+        raise InputError("--split chooses the runs that --run makes; give both, or neither.")
     if run_missing:
-        outdated = {split: outdated_solvers(split, into, same_machine) for split in SEEDS}
+        outdated = {split: outdated_solvers(split, into, same_machine) for split in _chosen(splits, into)}
         if not any(outdated.values()):
             return []
         for split, solvers in outdated.items():
@@ -49,12 +55,29 @@ def publish(
     return merge_published(folders, into, same_machine)
 
 
+def _chosen(splits: Iterable[str] | None, into: Path) -> list[str]:
+    if splits is None:
+        present = {label.partition("@")[0] for label in read_costs(into)}
+        return [split for split in SEEDS if split in PAPER_SPLITS or split in present]
+    listed = splits if isinstance(splits, str) else ",".join(splits)
+    names = [name.strip() for name in listed.split(",") if name.strip()]
+    for name in names:
+        if name not in SEEDS:
+            raise unknown("split", name, SEEDS)
+    return names
+
+
+def published_solvers(split: str) -> list[str]:
+    """The built-in solvers that a split's published results are to have."""
+    return [name for name, builtin in BUILTINS.items() if builtin.track == "open" or split not in HARD_SPLITS]
+
+
 def outdated_solvers(split: str, into: Path, same_machine: bool = False) -> list[str]:
     """The built-in solvers that have to run here for the split's published results to be current."""
     cases = load_split(split)
     published = read_published({cases[0].split}, into).records
     with Pool() as pool:
-        entrants, _ = enter(choose(list(BUILTINS)), Limits(), pool)
+        entrants, _ = enter(choose(published_solvers(split)), Limits(), pool)
     keys = {record.key for record in published}
     planned = jobs_for(entrants, cases, SEEDS[split], Limits())
     outdated = {job.entrant.info.name for job in planned if job.key not in keys}

@@ -11,7 +11,7 @@ from suite.instances import TOLERANCE, Case, Instance, Reference, Solution, mani
 from suite.progress import Display
 
 _GAP = 0.001
-_SECONDS = 60.0
+SEARCH_SECONDS = 60.0
 
 
 class _Decided(Exception):
@@ -52,9 +52,17 @@ def with_references(cases: Sequence[Case], results: Results, display: Display) -
     return settled, unconfirmed
 
 
+def with_known_references(cases: Sequence[Case], results: Results) -> list[Case]:
+    """The cases with the references that need no search. One that is yet to be found is 0."""
+    return [
+        replace(case, reference=case.reference or results.stored_reference(case.instance) or Reference(0, 0))
+        for case in cases
+    ]
+
+
 def proven_reference(instance: Instance) -> Reference:
     """The best objective that `clique-cg` verifies within a minute, or a gap of 0.1%, with its bound."""
-    return _search(instance, _GAP, lambda found: False)
+    return search(instance, _GAP, SEARCH_SECONDS)
 
 
 def _evidence(instance: Instance, supplied: Reference) -> Reference:
@@ -64,10 +72,17 @@ def _evidence(instance: Instance, supplied: Reference) -> Reference:
         bound_holds = found.upper_bound <= supplied.upper_bound * (1 + TOLERANCE) or found.gap <= _GAP
         return bool(_contradiction(supplied, found)) or (_reaches(found, supplied) and bound_holds)
 
-    return _search(instance, 0.0, decided)
+    return search(instance, 0.0, SEARCH_SECONDS, decided)
 
 
-def _search(instance: Instance, gap: float, enough: Callable[[Reference], bool]) -> Reference:
+def search(
+    instance: Instance,
+    gap: float,
+    seconds: float,
+    enough: Callable[[Reference], bool] = lambda found: False,
+    seed: int = 0,
+) -> Reference:
+    """What `clique-cg` has verified and proven at the gap, at the time limit, or once that is `enough`."""
     from suite.solvers import best_solution
 
     latest: list[Solution] = []
@@ -77,8 +92,9 @@ def _search(instance: Instance, gap: float, enough: Callable[[Reference], bool])
         if enough(_interval(solution)):
             raise _Decided
 
+    instance = replace(instance)  # A copy takes the conflict graph, which may be 200 MB, with it.
     with suppress(_Decided):
-        return _interval(best_solution(instance, gap, _SECONDS, on_progress))
+        return _interval(best_solution(instance, gap, seconds, on_progress, seed))
     verify(instance, latest[0])
     return _interval(latest[0])
 

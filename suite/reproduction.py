@@ -9,7 +9,7 @@ from suite.harness.metrics import FAILURES
 from suite.harness.protocol import Protocol
 from suite.harness.store import Results
 from suite.instances import Case, load_split
-from suite.instances.generation.splits import SPLIT_RECIPES, find_manifest
+from suite.instances.generation.splits import PAPER_SPLITS, find_manifest
 from suite.outputs import REPRODUCTION_PAGE
 from suite.reports.boards import BASELINE, Board, make_boards
 from suite.reports.report import write_report
@@ -37,12 +37,12 @@ class Stage:
 
 
 STANDARD = (
-    Stage("Tables I to III, Figures 2 and 3", PAPER, list(SPLIT_RECIPES), 200),
+    Stage("Tables I to III, Figures 2 and 3", PAPER, list(PAPER_SPLITS), 200),
     Stage("Figure 4a", [*MODELS.values(), BASELINE], ["size-sweep"], 100),
     Stage("Figure 4b", [MODELS["medium"], BASELINE], ["power-sweep"], 50),
 )
 CONVERGED = Stage(
-    "Table II, second reading", PAPER, list(SPLIT_RECIPES), 25, Protocol(target=1.0), "converged"
+    "Table II, second reading", PAPER, list(PAPER_SPLITS), 25, Protocol(target=1.0), "converged"
 )
 
 

@@ -13,12 +13,30 @@ from suite.instances.solution import Reference
 if TYPE_CHECKING:
     from suite.instances.instance import Instance
 
-SPLIT_RECIPES = {
+PAPER_SPLITS = {
     f"{family}-{size}": Recipe(family, nodes)
     for family in ("random", "grid")
     for size, nodes in (("small", 15), ("medium", 50), ("large", 200))
 } | {"office": Recipe("office", OFFICE_NODES)}
-"""The seven splits."""
+"""The scenarios of the paper: one channel, the protocol rule and 3 demands."""
+
+GENERAL_SPLITS = {
+    "channels-medium": Recipe("random", 50, channels=3, radios=2),
+    "channels-large": Recipe("random", 200, channels=3, radios=2),
+    "sinr-medium": Recipe("random", 50, interference="sinr", rates=((5.0, 41.0),)),
+    "sinr-large": Recipe("random", 200, interference="sinr", rates=((5.0, 41.0),)),
+}
+"""Networks with limits that are not pairwise."""
+
+HARD_SPLITS = {
+    "dense-large": Recipe("random", 500, 10, degree=30),
+    "random-huge": Recipe("random", 2000, 30, degree=10),
+    "grid-huge": Recipe("grid", 2000, 30),
+    "gateway-huge": Recipe("random", 2000, degree=10, gateways=8),
+}
+"""For the open track: column generation with one set per iteration gets nowhere near their optima."""
+
+SPLIT_RECIPES = PAPER_SPLITS | GENERAL_SPLITS | HARD_SPLITS
 
 SPLIT_SIZE = 20
 _FIRST_SEED = {"train": 2 * 10**12, "val": 3 * 10**12}
@@ -45,7 +63,7 @@ def load_split(name: str, limit: int | None = None) -> list[Case]:
     levels: dict[Recipe, list[Entry]] = {}
     for entry in manifest.entries:
         levels.setdefault(entry.recipe, []).append(entry)
-    return [_case(manifest, entry) for entries in levels.values() for entry in entries[:limit]]
+    return [case_of(manifest, entry) for entries in levels.values() for entry in entries[:limit]]
 
 
 def find_manifest(name: str) -> Manifest:
@@ -80,7 +98,8 @@ def _stream(name: str, recipe: Recipe, purpose: str) -> Iterator["Instance"]:
             yield instance
 
 
-def _case(manifest: Manifest, entry: Entry) -> Case:
+def case_of(manifest: Manifest, entry: Entry) -> Case:
+    """Generates a manifest's entry, and checks it against its hash."""
     from suite.instances.generation.generators import generate
 
     instance = generate(entry.recipe, entry.seed, entry.name)

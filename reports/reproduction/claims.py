@@ -6,7 +6,7 @@ from statistics import fmean, median
 
 from suite.harness.metrics import ITERATIONS, OBJECTIVE, TIME, Metric
 from suite.harness.statistics import paired_ratio
-from suite.instances.generation.splits import SPLIT_RECIPES
+from suite.instances.generation.splits import PAPER_SPLITS
 from suite.reports.boards import BASELINE, Board, grouped
 from suite.reports.comparisons import savings
 from suite.reports.reproduction import printed
@@ -22,7 +22,7 @@ HEURISTICS = ("random", "greedy", "mrc")
 
 def claims(experiments: Experiments) -> Table:
     """A row per claim: where the paper makes it, the verdict under our set-up, and the evidence."""
-    every, large = experiments.boards(*SPLIT_RECIPES), experiments.boards("random-large", "grid-large")
+    every, large = experiments.boards(*PAPER_SPLITS), experiments.boards("random-large", "grid-large")
     random_large = [board.standings for board in experiments.boards("random-large")]
     saved = [share for own in random_large for share in savings(own["rl"], own[BASELINE])]
     solved = [key in board.standings["rl"].solved for board in every for key in board.problems]

@@ -1,6 +1,7 @@
 """Pricing as a Gymnasium environment. Importing this module registers it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -20,6 +21,9 @@ from suite.solvers.learning.spaces import BudgetedGraph, LinkGraphs, LinkScores,
 ENVIRONMENT_ID = "linksched/Pricing-v0"
 
 Transition = tuple[GraphInstance, float, bool, bool, dict[str, Any]]
+
+_MOST_LINKS_KEPT = 5_000
+"""The conflict graphs of a pool of larger networks would take gigabytes."""
 
 
 class PricingEnv(gymnasium.Env):
@@ -56,6 +60,8 @@ class PricingEnv(gymnasium.Env):
     ) -> tuple[GraphInstance, dict[str, Any]]:
         super().reset(seed=seed)
         drawn = self._pool[self.np_random.integers(len(self._pool))]
+        if len(drawn.links) > _MOST_LINKS_KEPT:
+            drawn = replace(drawn)  # The copy takes its conflict graph with it when the episode ends.
         self.instance = instance = (options or {}).get("instance", drawn)
         self._engine, self.features = Engine(instance), LinkFeatures(instance)
         self.action_space.networks.conflicts = conflicts = instance.conflicts

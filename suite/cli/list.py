@@ -2,11 +2,14 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
 from suite.instances.errors import unknown
+
+if TYPE_CHECKING:
+    from suite.instances.generation.manifest import Manifest
 
 
 def list_(
@@ -34,13 +37,31 @@ def _solvers() -> None:
 
 
 def _splits() -> None:
+    from suite.harness.protocol import WIDE_GAP, Protocol
     from suite.instances.generation.manifest import manifests
+    from suite.instances.generation.splits import SPLIT_RECIPES
 
-    rows = [(split.label, str(len(split.entries)), split.summary) for split in manifests()]
-    _print([("Split", "Instances", ""), *rows])
+    rows = [("Split", "Instances", "Open", "clique-cg", "All solvers", "")]
+    places = {name: place for place, name in enumerate(SPLIT_RECIPES)}
+    for split in sorted(manifests(), key=lambda split: places.get(split.name, len(places))):
+        gaps = [entry.reference.gap for entry in split.entries if entry.reference.gap > WIDE_GAP]
+        still_open = f"{len(gaps)}, up to {max(gaps):.1%}" if gaps else "-"
+        rows.append((split.label, str(len(split.entries)), still_open, *_durations(split), split.summary))
+    _print(rows)
     print(
-        "\nA name without @ means its newest version. Train and tune on streams: random-medium-train, -val."
+        f"\nOpen: the reference is the best known, and its proven bound is over {WIDE_GAP:.0%} higher.\n"
+        "Times are for one core, from the published runs. Where there are none, they are up to "
+        f"{Protocol.time_limit:g} s a run.\n"
+        "A name without @ means its newest version. Train and tune on streams: random-medium-train, -val."
     )
+
+
+def _durations(split: "Manifest") -> tuple[str, str]:
+    """What the split takes with `clique-cg` alone, and with all built-in solvers."""
+    from suite.estimates import split_durations, total
+
+    durations = split_durations(split)
+    return str(durations["clique-cg"]), str(total(durations.values()))
 
 
 def _print(rows: Sequence[Sequence[str]]) -> None:

@@ -46,6 +46,10 @@ def publish(
     folders: Annotated[list[Path], Argument(metavar="DIR...", help="Results folders.")],
     into: Annotated[Path, Option(metavar="DIR", help="The checkout's reports/published_results.")],
     run: Annotated[bool, Option("--run", help="First make the outdated and missing runs, in DIR.")] = False,
+    split: Annotated[
+        list[str] | None,
+        Option(metavar="NAME,NAME", help="The splits for --run.  [default: those that are published]"),
+    ] = None,
     same_machine: Annotated[
         bool, Option("--same-machine", help="This machine is as fast as that of the published runs.")
     ] = False,
@@ -56,7 +60,9 @@ def publish(
     from suite.cli.run import running
 
     with running():
-        written = publishing.publish(folders, into, run_missing=run, same_machine=same_machine, jobs=jobs)
+        written = publishing.publish(
+            folders, into, run_missing=run, splits=split or None, same_machine=same_machine, jobs=jobs
+        )
     for path in written:
         print(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB)")
     if not written:

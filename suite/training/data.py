@@ -1,5 +1,6 @@
 """The instances that a training learns from, and those that choose its best round."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -8,6 +9,8 @@ import numpy as np
 
 from suite.cases import Given, gather
 from suite.instances import InputError, Instance, stream
+from suite.instances.errors import InputWarning
+from suite.instances.generation.splits import HARD_SPLITS
 from suite.solvers.learning.validation import Goal, goals
 
 _VALIDATION_SIZE = 24
@@ -49,6 +52,13 @@ class Lessons(Iterator[Instance]):
             raise InputError("Name at least one split to learn from; `suite list splits` has the names.")
         for name in streams:
             next(stream(f"{name}-train"))  # refuses a wrong name now
+            if name in HARD_SPLITS:
+                warnings.warn(
+                    f"Training on {name} will take many hours: a single episode on such a network takes "
+                    "minutes. The shipped models learn on small networks, and run on any size.",
+                    InputWarning,
+                    stacklevel=2,
+                )
         return cls(streams, (), (), seed)
 
     def __next__(self) -> Instance:

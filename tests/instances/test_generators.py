@@ -9,11 +9,11 @@ from suite.instances import InputError, Recipe, generate, load_split, manifests,
 from suite.instances.generation import splits
 from suite.instances.generation.layouts import OFFICE_ROOMS
 from suite.instances.generation.manifest import FOLDER, Entry, Manifest
-from suite.instances.generation.splits import SPLIT_RECIPES
+from suite.instances.generation.splits import HARD_SPLITS, PAPER_SPLITS, SPLIT_RECIPES
 from suite.instances.solution import Reference
 
 
-@pytest.mark.parametrize("split", SPLIT_RECIPES)
+@pytest.mark.parametrize("split", PAPER_SPLITS)
 def test_networks_are_connected_spaced_and_have_distinct_demands_three_hops_apart(split):
     for seed in range(4):
         instance = generate(SPLIT_RECIPES[split], seed)
@@ -53,6 +53,52 @@ def test_a_large_random_network_has_a_mean_degree_near_seven():
     assert len(generate(Recipe("random", 2000), 0).links) / 2000 == pytest.approx(7, abs=0.3)
 
 
+def test_a_degree_is_the_mean_number_of_neighbours_away_from_the_border():
+    instance = generate(Recipe("random", 1000, degree=20), 0)
+    inner = ((instance.positions > 30) & (instance.positions < instance.positions.max() - 30)).all(axis=1)
+    assert np.bincount(instance.links[:, 0])[inner].mean() == pytest.approx(20, abs=0.7)
+
+
+def test_the_radio_settings_change_neither_layout_nor_demands():
+    plain = generate(Recipe("random", 50), 3)
+    channels, sinr = (generate(SPLIT_RECIPES[f"{kind}-medium"], 3) for kind in ("channels", "sinr"))
+    for other in channels, sinr:
+        assert np.array_equal(other.positions, plain.positions)
+        assert np.array_equal(other.demands, plain.demands)
+    assert (len(channels.links), set(channels.radios)) == (3 * len(plain.links), {2})
+    assert (set(sinr.capacities), sinr.radio.interference) == ({41}, "sinr")
+
+
+@pytest.mark.parametrize("family", ["random", "grid"])
+def test_every_other_node_sends_an_exact_load_to_any_gateway(family):
+    demands = generate(Recipe(family, 400, gateways=5), 0).listed_demands()
+    (gateways,) = {demand.target for demand in demands}
+    assert sorted([*gateways, *(demand.source for demand in demands)]) == sorted(f"n{k}" for k in range(400))
+    loads = np.array([demand.weight for demand in demands])
+    assert (len(gateways), loads.min(), loads.max()) == (5, 1 / 16, 4)
+    assert loads.mean() == pytest.approx(2.5**3 / 16, abs=0.1)
+    assert not (16 * loads % 1).any()
+    assert set(generate(Recipe(family, 40, gateways=2, equal_loads=True), 0).demand_weights) == {1}
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"degree": 1}, "between 2 and 500"),
+        ({"degree": float("nan")}, "between 2 and 500"),
+        ({"degree": 400, "demands": 1}, "change the size, degree or power"),
+        ({"family": "grid", "degree": 9}, "Only the family random"),
+        ({"nodes": 50_000, "degree": 100}, "lower the degree"),
+        ({"gateways": 20}, "0 to 19 gateways"),
+        ({"equal_loads": True}, "give --gateways"),
+        ({"interference": "sinr"}, "give --rates"),
+    ],
+)
+def test_impossible_settings_are_refused(settings, message):
+    with pytest.raises(InputError, match=message):
+        generate(Recipe(**{"family": "random", "nodes": 20} | settings), 0)
+
+
 def test_each_office_node_stands_in_its_own_room():
     instance = generate(SPLIT_RECIPES["office"], 0)
     rooms = np.array(OFFICE_ROOMS)
@@ -87,8 +133,9 @@ def test_an_impossible_recipe_is_refused(recipe, message):
 
 @pytest.mark.parametrize("manifest", manifests(), ids=[manifest.label for manifest in manifests()])
 def test_every_released_instance_is_generated_as_its_manifest_says(manifest):
-    hashes = [case.instance.content_hash for case in load_split(manifest.label)]
-    assert hashes == [entry.content_hash for entry in manifest.entries]
+    hashes = [entry.content_hash for entry in manifest.entries]
+    sample = 2 if manifest.name in HARD_SPLITS else None
+    assert [case.instance.content_hash for case in load_split(manifest.label, sample)] == hashes[:sample]
     assert len(set(hashes)) == len(hashes)
 
 

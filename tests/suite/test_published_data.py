@@ -7,10 +7,11 @@ import pytest
 import suite
 from suite.harness.machine import provenance
 from suite.harness.plan import engines_of
-from suite.instances import load_split
-from suite.instances.generation.splits import SPLIT_RECIPES, find_manifest
-from suite.publishing import outdated_solvers
-from suite.reports.published import FOLDER, read_published
+from suite.instances import load_split, manifests
+from suite.instances.generation.splits import PAPER_SPLITS, find_manifest
+from suite.publishing import outdated_solvers, published_solvers
+from suite.reports.costs import read_costs, write_costs
+from suite.reports.published import FOLDER, costs_of, read_published
 from suite.solvers import iterate
 from suite.solvers.plugins.builtin import BUILTINS
 from suite.solvers.plugins.choices import choose
@@ -22,17 +23,30 @@ def records():
     return read_published().records
 
 
-def test_every_built_in_solver_is_there_on_every_instance(records):
-    hashes = [entry.content_hash for split in SPLIT_RECIPES for entry in find_manifest(split).entries]
-    assert {(run.solver.label, run.instance.content_hash) for run in records} == set(
+def test_every_built_in_solver_is_there_on_every_instance_of_the_papers_splits(records):
+    hashes = [entry.content_hash for split in PAPER_SPLITS for entry in find_manifest(split).entries]
+    assert {(run.solver.label, run.instance.content_hash) for run in records} >= set(
         product(BUILTINS, hashes)
     )
 
 
 def test_they_were_made_by_this_engine_and_these_solvers(records):
-    engines = engines_of(case for split in SPLIT_RECIPES for case in load_split(split))
+    splits = {run.instance.split for run in records}
+    # A large split's instances all have the same kind of demands, so its first stands for the rest.
+    limits = {split: None if find_manifest(split).name in PAPER_SPLITS else 1 for split in splits}
+    engines = engines_of(case for split, limit in limits.items() for case in load_split(split, limit))
     assert {(run.instance.split, run.engine) for run in records} == set(engines.items())
     assert {(run.solver.label, run.solver.version) for run in records} == {(n, VERSIONS[n]) for n in BUILTINS}
+
+
+def test_they_were_scored_against_the_references_of_the_manifests(records):
+    entries = (entry for manifest in manifests() for entry in manifest.entries)
+    references = {(entry.content_hash, entry.reference) for entry in entries}
+    assert {(run.instance.content_hash, run.instance.reference) for run in records} <= references
+
+
+def test_the_index_of_costs_is_that_of_these_runs(records):
+    assert read_costs() == costs_of(records)
 
 
 def test_a_plugin_alone_is_ranked_among_the_published_pricers(write_plugin, tmp_path, capsys):
@@ -65,3 +79,13 @@ def test_only_what_is_outdated_or_missing_has_to_be_run_to_publish(tmp_path, mon
     assert outdated_solvers("random-small", FOLDER, same_machine=True) == ["mrc", "clique-cg"]
     monkeypatch.setattr("suite.publishing.machine", lambda: "another (one)")
     assert outdated_solvers("random-small", FOLDER) == list(BUILTINS)
+
+
+def test_publishing_runs_the_splits_that_are_published_or_named(tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr("suite.publishing.outdated_solvers", lambda split, *rest: asked.append(split))
+    write_costs({"sinr-large@1": {}}, tmp_path)
+    suite.publish(tmp_path, tmp_path, run_missing=True)
+    suite.publish(tmp_path, tmp_path, run_missing=True, splits="grid-huge,office")
+    assert asked == [*PAPER_SPLITS, "sinr-large", "grid-huge", "office"]
+    assert {BUILTINS[name].track for name in published_solvers("grid-huge")} == {"open"}

@@ -36,7 +36,7 @@ def test_a_wrong_reference_is_replaced(stale, settle, capsys):
 
 def test_a_true_reference_is_kept_and_checked_once(settle, capsys, monkeypatch):
     assert settle(1, 1.005) == pytest.approx((1, 1.005, False))
-    monkeypatch.setattr(references, "_search", None)
+    monkeypatch.setattr(references, "search", None)
     assert settle(1, 1.005) == pytest.approx((1, 1.005, False))
     assert capsys.readouterr().err == ""
 
@@ -47,7 +47,7 @@ def test_a_wide_gap_is_said(settle, capsys):
 
 
 def test_a_reference_that_cannot_be_judged_in_the_time_is_unconfirmed(settle, capsys, monkeypatch):
-    monkeypatch.setattr(references, "_SECONDS", 0.0)
+    monkeypatch.setattr(references, "SEARCH_SECONDS", 0.0)
     assert settle(1.001, 1.002) == pytest.approx((1.001, 1.002, True))
     assert "unconfirmed" in capsys.readouterr().err
 
@@ -60,6 +60,6 @@ def test_an_unconfirmed_reference_makes_no_bound_invalid(small_cases):
 
 
 def test_the_references_of_a_split_need_no_check(tmp_path, monkeypatch):
-    monkeypatch.setattr(references, "_search", None)
+    monkeypatch.setattr(references, "search", None)
     cases = load_split("random-small", 2)
     assert references.with_references(cases, Results(tmp_path), Display(quiet=True)) == (cases, set())
