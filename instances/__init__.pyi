@@ -24,6 +24,10 @@ from .generation.splits import Case as Case
 from .generation.splits import load_split as load_split
 from .generation.splits import stream as stream
 from .instance import Instance as Instance
+from .proofs.checker import CheckedBound as CheckedBound
+from .proofs.checker import verify_bound as verify_bound
+from .proofs.parts import Cliques as Cliques
+from .proofs.parts import Region as Region
 from .readers.load import load_network as load_network
 from .readers.network import Imported as Imported
 from .readers.options import NetworkOptions as NetworkOptions

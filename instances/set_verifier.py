@@ -14,10 +14,10 @@ from suite.instances.ragged import Ragged
 
 _SOUND, _UNKNOWN, _REPEATED, _CONFLICT, _NO_RADIO, _DROWNED = range(6)
 _PROTOCOL, _HOPS, _SINR = range(3)
-_SLACK = 1 + 1e-9
+SLACK = 1 + 1e-9
 
 
-class _Rules(NamedTuple):
+class Rules(NamedTuple):
     """An instance's rules, as the compiled checks take them."""
 
     rule: int
@@ -40,7 +40,7 @@ class _Rules(NamedTuple):
     """For each pair of nodes, the pairs that it is listed as conflicting with."""
 
 
-_known: "WeakKeyDictionary[Instance, _Rules]" = WeakKeyDictionary()
+_known: "WeakKeyDictionary[Instance, Rules]" = WeakKeyDictionary()
 
 
 def valid_set(instance: Instance, links: ArrayLike) -> Ints:
@@ -53,7 +53,7 @@ def valid_sets(instance: Instance, given: object) -> Ragged:
     if not isinstance(given, list | tuple | np.ndarray):
         raise InvalidSolution(f"A schedule is a list of sets, not {type(given).__name__}.")
     sets = Ragged.of([_indices(instance, links) for links in given])
-    fault, place, link, other = _first_fault(_rules(instance), *sets)
+    fault, place, link, other = _first_fault(rules_of(instance), *sets)
     if fault == _SOUND:
         return sets
     if fault == _UNKNOWN:
@@ -79,7 +79,7 @@ def valid_sets(instance: Instance, given: object) -> Ragged:
 
 def sinr_in_set(instance: Instance, links: Ints) -> Floats:
     """Each link's signal over the noise and the other transmitters of its channel, with the model's slack."""
-    return _sinrs(_rules(instance), np.array(links, np.int32))
+    return _sinrs(rules_of(instance), np.array(links, np.int32))
 
 
 def _indices(instance: Instance, links: object) -> Ints:
@@ -100,10 +100,11 @@ def _out_of_range(instance: Instance, link: int) -> InvalidSolution:
     return InvalidSolution(f"Link {link} is out of range: links are 0 to {len(instance.links) - 1}.")
 
 
-def _rules(instance: Instance) -> _Rules:
+def rules_of(instance: Instance) -> Rules:
+    """The rules of an instance, which are worked out once."""
     if (rules := _known.get(instance)) is None:
         radio, positions = instance.radio, instance.positions
-        rules = _known[instance] = _Rules(
+        rules = _known[instance] = Rules(
             rule=("protocol", "hops", "sinr").index(radio.interference),
             acks=radio.acks,
             hops=radio.interference_hops,
@@ -140,7 +141,7 @@ def _listed_pairs(instance: Instance) -> Ragged:
 
 
 @njit(cache=True)
-def _first_fault(rules: _Rules, starts: Offsets, members: Ints) -> tuple[int, int, int, int]:
+def _first_fault(rules: Rules, starts: Offsets, members: Ints) -> tuple[int, int, int, int]:
     """The kind of fault, its set, a link, and the other link or the node that is involved."""
     nodes = len(rules.radios)
     last_set, busy = np.full(len(rules.links), -1, np.int32), np.zeros(nodes, np.int32)
@@ -183,7 +184,7 @@ def _first_fault(rules: _Rules, starts: Offsets, members: Ints) -> tuple[int, in
 
 
 @njit(cache=True)
-def _conflict(rules: _Rules, links: Ints, at_node: Ints, on_pair: Ints) -> tuple[int, int]:
+def _conflict(rules: Rules, links: Ints, at_node: Ints, on_pair: Ints) -> tuple[int, int]:
     """Two conflicting links among those of one channel, or -1. Leaves the links' ends marked in `at_node`."""
     for link in links:
         for node in rules.links[link]:
@@ -208,7 +209,7 @@ def _conflict(rules: _Rules, links: Ints, at_node: Ints, on_pair: Ints) -> tuple
 
 
 @njit(cache=True)
-def _jammed_by_distance(rules: _Rules, links: Ints, at_node: Ints) -> tuple[int, int]:
+def _jammed_by_distance(rules: Rules, links: Ints, at_node: Ints) -> tuple[int, int]:
     """The listeners are sorted along one axis, so that a sender meets only those of a strip."""
     sides = 2 if rules.acks else 1
     listeners, places = np.empty(sides * len(links), np.int32), np.empty(sides * len(links))
@@ -234,7 +235,7 @@ def _jammed_by_distance(rules: _Rules, links: Ints, at_node: Ints) -> tuple[int,
 
 
 @njit(cache=True)
-def _jammed_by_hops(rules: _Rules, links: Ints, at_node: Ints) -> tuple[int, int]:
+def _jammed_by_hops(rules: Rules, links: Ints, at_node: Ints) -> tuple[int, int]:
     """A breadth-first search from each link's sending ends."""
     starts, neighbours = rules.neighbours
     seen_by, queue = np.full(len(at_node), -1, np.int32), np.empty(len(at_node), np.int32)
@@ -256,7 +257,7 @@ def _jammed_by_hops(rules: _Rules, links: Ints, at_node: Ints) -> tuple[int, int
 
 
 @njit(cache=True)
-def _sinrs(rules: _Rules, links: Ints) -> Floats:
+def _sinrs(rules: Rules, links: Ints) -> Floats:
     sinrs = np.full(len(links), np.inf)
     for k, link in enumerate(links):
         if rules.channels[link] >= 0:
@@ -266,17 +267,17 @@ def _sinrs(rules: _Rules, links: Ints) -> Floats:
                     distance = _distance(rules.positions, rules.links[other, 0], receiver)
                     noise += _signal(rules, _boost(rules, other), distance)
             length = _distance(rules.positions, rules.links[link, 0], receiver)
-            sinrs[k] = _signal(rules, 1.0, min(length, rules.reach)) * _SLACK / noise
+            sinrs[k] = _signal(rules, 1.0, min(length, rules.reach)) * SLACK / noise
     return sinrs
 
 
 @njit(cache=True, inline="always")
-def _signal(rules: _Rules, boost: float, distance: float) -> float:
+def _signal(rules: Rules, boost: float, distance: float) -> float:
     return rules.edge_snr * (boost * rules.reach / max(distance, 1.0)) ** rules.exponent
 
 
 @njit(cache=True, inline="always")
-def _boost(rules: _Rules, link: int) -> float:
+def _boost(rules: Rules, link: int) -> float:
     return max(_distance(rules.positions, rules.links[link, 0], rules.links[link, 1]) / rules.reach, 1.0)
 
 

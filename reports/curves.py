@@ -10,6 +10,7 @@ from suite.instances.arrays import Floats
 from suite.instances.solution import TOLERANCE
 from suite.reports.boards import Board, grouped
 from suite.reports.charts import Axis, Chart, Series, rounded
+from suite.reports.instance_view import bound_name
 
 _POINTS = 80
 _POINTS_OF_ONE_RUN = 40
@@ -57,7 +58,7 @@ def single_runs(runs: Sequence[Score], by_time: bool, unit: str = "Mbit/s") -> C
         [
             ("reference", reference.objective),
             ("target", runs[0].target * reference.objective),
-            ("proven bound", reference.upper_bound),
+            (bound_name(runs[0].record).lower(), reference.upper_bound),
         ],
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from suite.harness.metrics import Score
 from suite.harness.protocol import WIDE_GAP
+from suite.harness.record import UNCONFIRMED, Record
 from suite.reports.drawing import Drawing
 from suite.reports.facts import Facts, short_name
 from suite.reports.reference_view import best_run, is_new_best, share_of_reference
@@ -15,12 +16,17 @@ def objective_unit(drawing: Drawing | None) -> str:
     return "times the weights" if drawing and drawing.weights else "Mbit/s"
 
 
+def bound_name(record: Record) -> str:
+    """What to call the bound of a run's reference, which an instance file may have supplied."""
+    return "Unconfirmed bound" if UNCONFIRMED in record.flags else "Proven bound"
+
+
 def instance_facts(runs: Sequence[Score], unit: str) -> Facts:
     """The reference and its bound, and any run that beat it."""
     reference = runs[0].record.instance.reference
     found = [
         ("Reference", f"{reference.objective:.6g} {unit}"),
-        ("Proven bound", f"{reference.upper_bound:.6g} {unit} (gap {reference.gap:.2%})"),
+        (bound_name(runs[0].record), f"{reference.upper_bound:.6g} {unit} (gap {reference.gap:.2%})"),
     ]
     if reference.gap > WIDE_GAP:
         found.append(("Optimum", "Open: the reference is the best known"))

@@ -86,8 +86,11 @@ def _headlines(
         kept = f"That is {rate / objective:.1%} of the ideal schedule." if objective > 0 else ""
         headlines.insert(0, headline(f"Frame of {counted(len(frame.slots), 'slot')}", rate, rate, kept))
     if bound is not None and solution.gap is not None:
-        meaning = f"No schedule does better. The gap is {gap_in_words(solution.gap)}."
-        headlines.append(_Headline("Proven bound", f"{bound:.6g} {unit}", meaning))
+        name, meaning = "Proven bound", "No schedule does better, by a proof that suite verify can check."
+        if solution.duals is None:
+            name, meaning = "Claimed bound", "It comes with no proof, and was not checked."
+        meaning += f" The gap is {gap_in_words(solution.gap)}."
+        headlines.append(_Headline(name, f"{bound:.6g} {unit}", meaning))
     return headlines
 
 

@@ -1,6 +1,6 @@
 """What `solve` returns, and the files that it is written to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -63,7 +63,9 @@ class Answer:
         table_path, routes_path, solution_path = output_files(Path(out), frame=True)[2:]
         write_atomically(table_path, slots_csv(self.instance, self.frame))
         write_atomically(routes_path, routes_csv(self.instance, self.frame))
-        write_solution(solution_path, self.instance, self.frame.solution)
+        # The frame states the ideal schedule's bound, so it carries that one's proof.
+        proven = replace(self.frame.solution, duals=self.solution.duals, parts=self.solution.parts)
+        write_solution(solution_path, self.instance, proven)
         self._write_page(Path(out))
 
     def _write_page(self, out: Path) -> None:

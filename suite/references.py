@@ -22,7 +22,8 @@ def with_references(cases: Sequence[Case], results: Results, display: Display) -
     """The cases, each with a reference, and the content hashes of those whose reference is unconfirmed.
 
     A supplied reference that a verified solution or a proven bound contradicts is replaced. One whose
-    objective could be neither reached nor ruled out in the time is kept, as unconfirmed.
+    objective could be neither reached nor ruled out in the time is kept, as unconfirmed. Otherwise, a bound
+    that could not be confirmed to 0.1% gives way to the one that was proven.
     """
     settled, unconfirmed = [], set()
     for place, case in enumerate(cases, start=1):
@@ -40,6 +41,12 @@ def with_references(cases: Sequence[Case], results: Results, display: Display) -
                     f"The reference of {instance.name}, {reference.objective:.7g}, is used unconfirmed: "
                     f"the optimum is between {found.objective:.7g} and {found.upper_bound:.7g}."
                 )
+            elif found.upper_bound > reference.upper_bound * (1 + _GAP + TOLERANCE):
+                display.warn(
+                    f"The upper bound of {instance.name}, {reference.upper_bound:.7g}, could not be "
+                    f"confirmed, so the proven {found.upper_bound:.7g} is used."
+                )
+                reference = replace(reference, upper_bound=found.upper_bound)
         if reference is None:
             display.doing(f"Finding a reference for {which}")
             reference = results.reference(instance, proven_reference)

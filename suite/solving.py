@@ -1,6 +1,7 @@
 """Solves one network, and checks a solution file."""
 
 import math
+import warnings
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
@@ -11,6 +12,7 @@ from suite.answer import Answer
 from suite.instances import (
     Imported,
     InputError,
+    InputWarning,
     Instance,
     NetworkOptions,
     Solution,
@@ -27,6 +29,7 @@ from suite.solvers.interrupts import clean_interrupts
 if TYPE_CHECKING:
     import networkx as nx
 
+    from suite.instances import CheckedBound
     from suite.solvers.frames.tdma import Slots
 
 # The search ends early enough to leave time for the frame, and for writing, which grows with the network.
@@ -130,7 +133,25 @@ def _finished(
     return answer
 
 
-def verify_files(instance: str | Path, solution: str | Path) -> float:
-    """The throughput that a solution file delivers; raises InvalidSolution if it breaks a rule."""
+def verify_files(instance: str | Path, solution: str | Path, *, time_limit: float = 60.0) -> float:
+    """The throughput that a solution file delivers.
+
+    Raises InvalidSolution if it breaks a rule, or if its proof does not support its upper bound. A bound that
+    has no proof, or is not confirmed within `time_limit` seconds, gives an InputWarning.
+    """
+    throughput, bound = checked_files(instance, solution, time_limit)
+    if bound.claimed is not None and not bound.proven:
+        warnings.warn(str(bound), InputWarning, stacklevel=2)
+    return throughput
+
+
+def checked_files(
+    instance: str | Path, solution: str | Path, time_limit: float
+) -> tuple[float, "CheckedBound"]:
+    """The throughput that a solution file delivers, and what became of its upper bound."""
+    from suite.instances import verify_bound
+
     network = read_instance(instance)
-    return verify(network, read_solution(solution, network))
+    found = read_solution(solution, network)
+    with clean_interrupts():
+        return verify(network, found), verify_bound(network, found, time_limit)

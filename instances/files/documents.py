@@ -2,7 +2,17 @@
 
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt, StrictStr, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    Tag,
+    ValidationError,
+)
 
 from suite.instances.errors import InputError
 
@@ -64,8 +74,34 @@ class Flow(Ends):
     links: list[tuple[Id, Id, float]]
 
 
+Rows = list[Annotated[int, Field(strict=True, gt=-(2**31), lt=2**31)]]
+
+
+class CliquePart(Document):
+    clique: Rows
+    weight: float
+
+
+class RegionPart(Document):
+    region: Rows
+    weights: list[float]
+    bound: float
+    order: Rows = []
+
+
+def _kind_of_part(part: Any) -> str:
+    return "as_region" if isinstance(part, dict) and "region" in part else "as_clique"
+
+
+Part = Annotated[CliquePart, Tag("as_clique")] | Annotated[RegionPart, Tag("as_region")]
+
+
 class Proof(Document):
-    prices: list[tuple[Id, Id, Annotated[float, Field(ge=0, allow_inf_nan=False)]]]
+    """Whether its numbers make sense is for the verifier to say."""
+
+    prices: list[tuple[Id, Id, float]]
+    links: list[tuple[Id | StrictFloat, ...]] = []
+    parts: list[Annotated[Part, Discriminator(_kind_of_part)]] = []
 
 
 class SolutionDocument(Document):
@@ -91,6 +127,7 @@ def parsed(shape: type[_Shape], data: Any) -> _Shape:
                 f"This file has format {fault['input']}; upgrade linksched to read it."
             ) from None
         place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in fault["loc"])
+        place = place.replace(".as_clique", "").replace(".as_region", "")
         found = "" if fault["type"] == "missing" else f", but found {fault['input']!r:.60}"
         message = "Expected a JSON object" if fault["type"] == "model_type" else fault["msg"]
         if place.endswith(".str"):

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from suite.instances.arrays import Floats, Ints
 from suite.instances.description import NodeId, nodes_of
 from suite.instances.errors import InvalidSolution
 from suite.instances.files.documents import Flow, SolutionDocument, parsed
+from suite.instances.files.proof_files import parts_document, parts_from_document
 from suite.instances.flows import as_flows, flow_matrix, spreading
 from suite.instances.instance import Instance
 from suite.instances.ragged import Ragged
@@ -30,7 +32,7 @@ def read_solution(path: str | Path, instance: Instance) -> Solution:
 
 def write_solution(path: str | Path, instance: Instance, solution: Solution) -> None:
     """Writes a solution file."""
-    write_atomically(path, json.dumps(solution_document(instance, solution)) + "\n")
+    write_atomically(path, json.dumps(solution_document(instance, solution), separators=(",", ":")) + "\n")
 
 
 def solution_document(instance: Instance, solution: Solution) -> dict[str, Any]:
@@ -57,6 +59,7 @@ def solution_document(instance: Instance, solution: Solution) -> dict[str, Any]:
         # Traffic takes the cheapest of parallel links, so that price alone proves as much.
         prices = np.minimum.reduceat(solution.duals, first_links)
         document["proof"] = {"prices": [[*pairs[k], float(prices[k])] for k in np.flatnonzero(prices)]}
+        document["proof"] |= parts_document(instance, solution.parts)
     return document
 
 
@@ -82,13 +85,17 @@ def solution_from_document(data: Any, instance: Instance) -> Solution:
     sets = [names.scheduled(slot.links) for slot in document.schedule]
     shares = np.array([slot.share for slot in document.schedule])
     flows = over_links(instance, _flows_by_pair(instance, document.flows, names), sets, shares)
-    duals = None
-    if document.proof:
-        prices = np.zeros(instance.pairs[-1] + 1)
-        for source, target, price in document.proof.prices:
-            prices[names.pair(source, target)] = price
-        duals = prices[instance.pairs]
-    return Solution(document.objective, sets, shares, as_flows(flows), document.upper_bound, duals=duals)
+    solution = Solution(document.objective, sets, shares, as_flows(flows), document.upper_bound)
+    if document.proof is None:
+        return solution
+    priced = [names.pair(source, target) for source, target, _ in document.proof.prices]
+    if len(set(priced)) < len(priced):
+        raise InvalidSolution("A link is repeated in the proof's prices.")
+    prices = np.zeros(instance.pairs[-1] + 1)
+    prices[priced] = [price for _, _, price in document.proof.prices]
+    return replace(
+        solution, duals=prices[instance.pairs], parts=parts_from_document(document.proof, instance)
+    )
 
 
 class _LinkNames:

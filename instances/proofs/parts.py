@@ -10,7 +10,7 @@ Parts may overlap, and may give a link more than its weight. What they leave of 
 region, so a proof with no parts is searched whole. Cables need no part, and are ignored in one.
 
 Parts name the instance's links. If every edge works on every channel, they name those of the first channel,
-and hold for each channel alike. Nothing in a part is trusted.
+and hold for each channel alike. Nothing in a part is trusted: a false clique or bound is a fault.
 """
 
 from dataclasses import dataclass, field, replace
@@ -18,7 +18,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from suite.instances.arrays import Floats, Ints
+from suite.instances.instance import Instance
 from suite.instances.ragged import Ragged
+from suite.instances.rules.links import ANY_CHANNEL
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,3 +57,13 @@ class Region:
 
 
 Part = Cliques | Region
+
+
+def first_copies(instance: Instance) -> tuple[Ints, int]:
+    """For each link, the one that stands for it in a part, and for how many channels that one stands."""
+    first, count = np.arange(len(instance.links), dtype=np.int32), len(instance.radio.channel_labels)
+    if count == 1 or (instance.edges.channels != ANY_CHANNEL).any():
+        return first, 1
+    for channel in range(1, count):  # Each channel has the same links, in the same order.
+        first[instance.channels == channel] = np.flatnonzero(instance.channels == 0)
+    return first, count

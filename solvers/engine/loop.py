@@ -7,7 +7,7 @@ from time import perf_counter
 
 import numpy as np
 
-from suite.instances.arrays import Ints, frozen
+from suite.instances.arrays import Floats, Ints, frozen
 from suite.instances.errors import InvalidSolution
 from suite.instances.instance import Instance
 from suite.instances.set_verifier import valid_set
@@ -23,6 +23,7 @@ class Engine:
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
         self.upper_bound: float | None = None
+        self._duals_of_bound: Floats | None = None
         self._master = Master(instance)
         for links in initial_sets(instance):
             self._master.add(links)
@@ -45,13 +46,14 @@ class Engine:
         return self.state
 
     def solution(self) -> Solution:
-        """The present schedule and flows, with the best bound that proposals have given."""
+        """The present schedule and flows, with the best bound that proposals have given and its prices."""
         state = self.state
         return Solution(
             state.objective,
             *scheduled(self.instance, state.sets, state.shares),
             state.flows,
             self.upper_bound,
+            duals=self._duals_of_bound,
         )
 
     def _solved(self, iteration: int) -> State:
@@ -74,6 +76,7 @@ class Engine:
         bound = self._master.routes.bound(duals, float(proposal.weight_bound))
         if bound < (math.inf if self.upper_bound is None else self.upper_bound):
             self.upper_bound = bound
+            self._duals_of_bound = duals.copy() if np.isfinite(duals).all() else None
 
 
 def initial_sets(instance: Instance) -> list[Ints]:

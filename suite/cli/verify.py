@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from suite.cli.network import say
 from suite.instances.errors import InvalidSolution
@@ -12,14 +12,17 @@ from suite.instances.errors import InvalidSolution
 def verify(
     instance: Annotated[Path, Argument(metavar="INSTANCE", help="An instance file.")],
     solution: Annotated[Path, Argument(metavar="SOLUTION", help="A solution file.")],
+    time_limit: Annotated[
+        float, Option(metavar="SECONDS", help="The most time to search for, if the proof needs a search.")
+    ] = 60.0,
 ) -> None:
-    """Check a solution's schedule and flows against an instance; exit 1 if it is invalid."""
-    import suite
+    """Check a solution's schedule, flows and upper bound against an instance; exit 1 if it is invalid."""
+    from suite.solving import checked_files
 
     try:
-        throughput = suite.verify_files(instance, solution)
+        throughput, bound = checked_files(instance, solution, time_limit)
     except InvalidSolution as fault:
         say(f"Invalid: {fault}")
         raise Exit(1) from None
     say(f"Valid: every demand gets at least {throughput:.9g} Mbit/s, times its weight if it has one.")
-    say("The upper bound is not checked.")
+    say(str(bound))

@@ -153,3 +153,11 @@ def test_the_page_states_the_radio():
     text = words(instance, plain_frame(instance).solution)
     stated = "reach 60 m and jam 100 m", "with acks", "3 channels", "2 radios", "8 mW", "12 Mbit/s at 9 dB"
     assert [setting for setting in stated if setting not in text] == []
+
+
+def test_a_bound_is_called_proven_only_if_it_has_a_proof():
+    instance = line([(0, 3)])
+    claimed = replace(plain_frame(instance).solution, upper_bound=1000.0)
+    assert "Claimed bound" in words(instance, claimed)
+    assert "Proven" not in words(instance, claimed)
+    assert "Proven bound" in words(instance, replace(claimed, duals=1 / instance.capacities))

@@ -52,6 +52,14 @@ def test_a_reference_that_cannot_be_judged_in_the_time_is_unconfirmed(settle, ca
     assert "unconfirmed" in capsys.readouterr().err
 
 
+def test_a_bound_that_cannot_be_confirmed_gives_way_to_the_proven_one(settle, capsys, monkeypatch):
+    monkeypatch.setattr(references, "SEARCH_SECONDS", 0.0)
+    objective, bound, unconfirmed = settle(0.01, 1.002)
+    assert (objective, unconfirmed) == (pytest.approx(0.01), False)
+    assert bound > 1.01
+    assert "could not be confirmed" in capsys.readouterr().err
+
+
 def test_an_unconfirmed_reference_makes_no_bound_invalid(small_cases):
     instance, point = small_cases[0].instance, Point(0.0, None, bound=5.0)
     Referee(instance, Reference(6, 7), Protocol(), "pricing", confirmed=False).judge(point)
