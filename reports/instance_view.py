@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from suite.harness.metrics import Score
 from suite.harness.protocol import WIDE_GAP
 from suite.harness.record import UNCONFIRMED, Record
+from suite.instances.generation.splits import SPLIT_RECIPES, base_name
 from suite.reports.drawing import Drawing
 from suite.reports.facts import Facts, short_name
 from suite.reports.reference_view import best_run, is_new_best, share_of_reference
 from suite.reports.tables import MISSING, Cell, Column, Row, Table, number_cell
 
 
-def objective_unit(drawing: Drawing | None) -> str:
-    """Where demands have weights, the objective is a multiple of them."""
-    return "times the weights" if drawing and drawing.weights else "Mbit/s"
+def objective_unit(drawing: Drawing | None, split: str = "") -> str:
+    """Where demands have weights, the objective is a multiple of them. Without a drawing, the split tells."""
+    recipe = SPLIT_RECIPES.get(base_name(split))
+    is_weighted = drawing.weights if drawing else recipe and recipe.gateways
+    return "times the weights" if is_weighted else "Mbit/s"
 
 
 def bound_name(record: Record) -> str:

@@ -21,7 +21,7 @@ from suite.reports.boards import PUBLISHED, grouped, problem, setting
 from suite.reports.costs import FOLDER, Cost, write_costs
 from suite.reports.drawing import Drawing
 from suite.reports.facts import short_name
-from suite.reports.sources import Sources, edition, read_folders, relabelled
+from suite.reports.sources import Sources, edition, is_drawn_by_default, read_folders, relabelled
 from suite.solvers.plugins.builtin import BUILTINS
 from suite.solvers.versions import VERSIONS
 
@@ -200,7 +200,8 @@ def _drawings(
     """Each instance with its best solution, which may be that of a run that stays."""
     drawings = dict(before.drawings)
     staying = grouped(kept, lambda record: record.instance.content_hash)
-    for content, runs in grouped(given, lambda record: record.instance.content_hash).items():
+    drawn = [record for record in given if is_drawn_by_default(record.instance)]
+    for content, runs in grouped(drawn, lambda record: record.instance.content_hash).items():
         is_best = _best(runs) >= _best(staying.get(content, [])) * (1 - TOLERANCE)
         if (is_best or content not in drawings) and (drawing := sources.drawing(runs)):
             drawings[content] = drawing

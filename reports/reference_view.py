@@ -53,6 +53,6 @@ def references_table(board: Board) -> Table | None:
     ]
     note = (
         "Where the optimum is open, the reference is the best known value. Scores stay measured against it "
-        f"if a run does better. An open-track run is stopped once it has the target and {CLOSE:.0%} of it."
+        f"if a run does better. An open-track run ends at the later of its target and {CLOSE:.0%}."
     )
     return Table("references", "References and their gaps", columns, rows, note)

@@ -9,7 +9,7 @@ from suite.instances.errors import InputError
 from suite.instances.storage import write_atomically
 from suite.reports.boards import Board, make_boards
 from suite.reports.published import published_rivals, read_published, why_unmatched
-from suite.reports.report_page import DRAWINGS, make_views, overviews, report_page, solver_styles
+from suite.reports.report_page import make_views, overviews, report_page, solver_styles
 from suite.reports.sources import read_folders
 from suite.reports.table_files import frame_csv, write_table
 
@@ -32,13 +32,13 @@ def write_report(
     *,
     paper: bool = False,
     published: bool = True,
-    drawings: int = DRAWINGS,
+    drawings: int | None = None,
 ) -> WrittenReport:
     """Writes `report.html` and `runs.csv` into `out`, from the folders or else the published results.
 
     `target` scores the runs again at a looser target. `paper` adds the folder `paper`, with every table as
     CSV, Markdown and LaTeX and every chart as SVG and PDF. `published` also ranks the runs among the
-    published ones. At most `drawings` networks are drawn.
+    published ones. At most `drawings` networks are drawn; by default 300, and one of each hard split.
     """
     out = Path(out)
     for name, mark in _MARKS.items():

@@ -18,11 +18,11 @@ from suite.reports.leaderboard import leaderboard, paired_tests
 from suite.reports.overview import comparable, overview
 from suite.reports.ranking import rankings
 from suite.reports.reference_view import references_table
-from suite.reports.sources import Sources
+from suite.reports.sources import Sources, is_drawn_by_default
 from suite.reports.styles import Style, styles
 from suite.reports.tables import Table
 
-DRAWINGS = 250
+DRAWINGS = 300
 """How many networks a report draws unless told otherwise: enough for all splits and sweeps."""
 
 
@@ -82,7 +82,7 @@ def solver_styles(boards: Sequence[Board]) -> dict[str, Style]:
     return styles(label for board in boards for label in board.standings)
 
 
-def report_page(views: Sequence[View], sources: Sources, most_drawings: int) -> str:
+def report_page(views: Sequence[View], sources: Sources, most_drawings: int | None) -> str:
     """The whole page."""
     boards = [view.board for view in views]
     looks, drawings = solver_styles(boards), _drawings(boards, sources, most_drawings)
@@ -106,7 +106,7 @@ def report_page(views: Sequence[View], sources: Sources, most_drawings: int) -> 
 
 
 def _instance_page(view: View, runs: list[Score], looks: dict[str, Style], drawing: Drawing | None) -> str:
-    unit = objective_unit(drawing)
+    unit = objective_unit(drawing, view.board.first.instance.split)
     charts = [single_runs(runs, by_time, unit) for by_time in (False, True)[: 1 + view.board.timed]]
     return render(
         "instance.html",
@@ -121,9 +121,10 @@ def _instance_page(view: View, runs: list[Score], looks: dict[str, Style], drawi
     )
 
 
-def _drawings(boards: Sequence[Board], sources: Sources, most: int) -> dict[str, Drawing]:
+def _drawings(boards: Sequence[Board], sources: Sources, most: int | None) -> dict[str, Drawing]:
     # Each board's first instance, then each one's second, and so on.
-    turns = chain.from_iterable(zip_longest(*(board.problems for board in boards)))
-    wanted = list(dict.fromkeys(key[0] for key in turns if key))[:most]
+    turns = chain.from_iterable(zip_longest(*(board.problems.values() for board in boards)))
+    chosen = [info.content_hash for info in turns if info and (most is not None or is_drawn_by_default(info))]
+    wanted = list(dict.fromkeys(chosen))[: DRAWINGS if most is None else most]
     records = grouped(sources.records, lambda record: record.instance.content_hash)
     return {content: drawing for content in wanted if (drawing := sources.drawing(records[content]))}

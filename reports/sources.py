@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from suite.harness.record import Record
+from suite.harness.record import InstanceInfo, Record
 from suite.harness.store import Results
 from suite.instances.errors import InputError
+from suite.instances.generation.splits import HARD_SPLITS, base_name
 from suite.reports.boards import grouped
 from suite.reports.drawing import Drawing, draw
 
@@ -36,6 +37,11 @@ class Sources:
                 f"{best.instance.name} is not drawn. {error} `suite run` on it repairs the file."
             )
             return None
+
+
+def is_drawn_by_default(instance: InstanceInfo) -> bool:
+    """Of a hard split only the first instance is, since each takes seconds and half a megabyte."""
+    return base_name(instance.split) not in HARD_SPLITS or instance.name.endswith("-00")
 
 
 def read_folders(folders: Sequence[str | Path]) -> Sources:

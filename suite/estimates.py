@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from suite.harness.protocol import CLOSE, Protocol
 from suite.instances.errors import counted
 from suite.instances.generation.manifest import Manifest
-from suite.instances.generation.splits import SPLIT_RECIPES, find_manifest
+from suite.instances.generation.splits import SPLIT_RECIPES, base_name, find_manifest
 from suite.reports.costs import Cost, read_costs
 from suite.solvers.plugins.builtin import BUILTINS
 
@@ -114,7 +114,7 @@ def _stand_in(split: str, nodes: int, is_plain: bool) -> str:
 
     A plain network has the basic model and few demands.
     """
-    name = split.partition("@")[0].removesuffix("-train").removesuffix("-val")
+    name = base_name(split)
     if name in SPLIT_RECIPES:
         return find_manifest(name).label
     for name in ("random-small", "random-medium", "random-large"):

@@ -34,7 +34,7 @@ HARD_SPLITS = {
     "grid-huge": Recipe("grid", 2000, 30),
     "gateway-huge": Recipe("random", 2000, degree=10, gateways=8),
 }
-"""For the open track: column generation with one set per iteration gets nowhere near their optima."""
+"""For the open track. They are so large that a run on one may well take its whole budget."""
 
 SPLIT_RECIPES = PAPER_SPLITS | GENERAL_SPLITS | HARD_SPLITS
 
@@ -64,6 +64,11 @@ def load_split(name: str, limit: int | None = None) -> list[Case]:
     for entry in manifest.entries:
         levels.setdefault(entry.recipe, []).append(entry)
     return [case_of(manifest, entry) for entries in levels.values() for entry in entries[:limit]]
+
+
+def base_name(split: str) -> str:
+    """The name without its version or stream: `office` for `office@1` and for `office-val`."""
+    return split.partition("@")[0].removesuffix("-train").removesuffix("-val")
 
 
 def find_manifest(name: str) -> Manifest:

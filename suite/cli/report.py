@@ -17,13 +17,13 @@ def report(
     paper: Annotated[bool, Option("--paper", help="Add CSV, Markdown, LaTeX, SVG and PDF files.")] = False,
     published: Annotated[bool, Option(help="Also rank the runs among the published ones.")] = True,
     drawings: Annotated[
-        int | None, Option(min=0, metavar="N", help="Networks to draw.  [default: 250]")
+        int | None, Option(min=0, metavar="N", help="Networks to draw.  [default: 300]")
     ] = None,
 ) -> None:
     """Write the report of results folders, or with no folder the published leaderboard."""
     import webbrowser
 
-    from suite.reports.report import DRAWINGS, write_report
+    from suite.reports.report import write_report
     from suite.reports.terminal import print_boards
 
     folders = folders or []
@@ -31,8 +31,7 @@ def report(
         # A folder's own report and runs.csv always hold its own runs at their own target.
         out = folders[0] if len(folders) == 1 else Path("report")
         out = out if target is None else out / f"target-{target:g}"
-    most = DRAWINGS if drawings is None else drawings
-    made = write_report(folders, out, target, paper=paper, published=published, drawings=most)
+    made = write_report(folders, out, target, paper=paper, published=published, drawings=drawings)
     print_boards(made.boards)
     for warning in made.warnings:
         print(f"Warning: {warning}", file=sys.stderr)

@@ -54,8 +54,8 @@ class Lessons(Iterator[Instance]):
             next(stream(f"{name}-train"))  # refuses a wrong name now
             if name in HARD_SPLITS:
                 warnings.warn(
-                    f"Training on {name} will take many hours: a single episode on such a network takes "
-                    "minutes. The shipped models learn on small networks, and run on any size.",
+                    f"Training on {name} may take many hours: each validation target alone takes up to a "
+                    "minute. The shipped models learn on small networks, and run on any size.",
                     InputWarning,
                     stacklevel=2,
                 )

@@ -139,3 +139,19 @@ def test_a_comparison_that_another_engine_rules_out_is_missed_aloud(shipped, rec
     print_leaderboard(mine)
     assert "are of engine e1" in capsys.readouterr().out
     assert "are of engine e1" in write_report([store(mine)], tmp_path).page.read_text("utf-8")
+
+
+def test_of_a_hard_split_only_the_first_network_is_drawn_unless_asked(
+    publish, record, store, chain, tmp_path
+):
+    runs = [record("clique-cg", k, track="open", split="gateway-huge@1") for k in range(3)]
+    runs = [
+        run.model_copy(update={"instance": run.instance.model_copy(update={"name": f"net-{k:02}"})})
+        for k, run in enumerate(runs)
+    ]
+    folder = store(runs)
+    publish([folder])
+    assert list(read_published().drawings) == [chain(0).content_hash]
+    for asked, drawn in (None, 1), (2, 2):
+        page = write_report([folder], tmp_path, drawings=asked).page.read_text("utf-8")
+        assert page.count('type="text/plain" id="drawing:') == drawn
