@@ -6,6 +6,7 @@ from numba import njit
 from suite.instances.arrays import Floats, Ints, Offsets
 from suite.instances.rules.conflicts import ConflictGraph
 from suite.solvers.search.ledger import Ledger, book, evictions, lean_kernel, ledger_for
+from suite.solvers.search.refilling import refilled
 
 _INSIDE = 1 << 30
 _MOST_DENSE_LINKS = 3000
@@ -38,6 +39,8 @@ def improved(
     First, links that outweigh those which keep them out are put in. Then each kick, a number in [0, 1),
     forces one link in; the search mends the set around it, and goes back if the set got lighter.
     """
+    if ledger is not None and len(ledger.budgets.rooms):
+        return refilled(indptr, indices, ledger.budgets, weights, start, kicks)
     size = len(weights)
     gains = weights.copy()  # a link's weight, less that of the chosen links which it conflicts with
     holds = np.zeros(size, np.int32)  # not 0 if a link is in the set, or may not enter it for now
