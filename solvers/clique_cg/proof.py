@@ -50,12 +50,19 @@ def region_of(weights: Floats, bound: float, diagram: Diagram | None = None) -> 
 
 
 def prove(
-    channels: Channels, routes: Routes, prices: Floats, sets: Ragged, tolerance: float, effort: int
+    channels: Channels,
+    routes: Routes,
+    prices: Floats,
+    sets: Ragged,
+    tolerance: float,
+    effort: int,
+    deadline: float = inf,
 ) -> Attempt:
     """What prices on the links of `channels.network` prove. `sets` are heavy ones that are known.
 
     Radios are charged for and then taken to be ample (a Lagrangian relaxation), which leaves a search on
-    one channel. Under SINR that search may overstate the weight by the share `tolerance`.
+    one channel. Under SINR that search may overstate the weight by the share `tolerance`, and
+    ends at the deadline.
     """
     network, duals = channels.network, lowered(routes, prices)
     weights = np.where(network.wired, 0.0, duals * network.capacities)
@@ -66,7 +73,7 @@ def prove(
     if network.radio.interference == "sinr":
         for channel in np.unique(network.channels[weights > 0]):
             own = np.where(network.channels == channel, weights, 0.0)
-            searched = search_by_branching(network.conflicts, own, tolerance, effort - spent)
+            searched = search_by_branching(network.conflicts, own, tolerance, effort - spent, deadline)
             one_channel, spent = one_channel + searched.weight_bound, spent + searched.effort
             found.append(channels.copies(searched.links)[:: channels.count])
             parts.append(region_of(own, searched.weight_bound))

@@ -8,6 +8,7 @@ import numpy as np
 
 from suite.instances.solution import Solution
 from suite.solvers.clique_cg.closing import Closing
+from suite.solvers.clique_cg.focus import Focus
 from suite.solvers.clique_cg.proof import Proof, prove
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.timetable import Timetable
@@ -77,6 +78,8 @@ class _Convergence:
         self._proof_due, self._allowance = float(_ROUNDS_PER_SOLUTION), _FIRST_EFFORT
         self._review_due, self._gap_at_review = _FIRST_REVIEW, self._gap
         self._closing: Iterator[Solution | Proof] | None = None
+        sinr = channels.network.radio.interference == "sinr"
+        self._focus = Focus(channels, timetable, rng, deadline) if sinr else None
 
     def run(self) -> Iterator[Outcome]:
         relaxation, timetable, relax_every = self._relaxation, self._timetable, 2
@@ -88,7 +91,11 @@ class _Convergence:
                 relaxation.improve()
                 yield self._noted(relaxation.proof)
             if done >= self._proof_due and timetable.promise() < self._proof.bound:
-                yield self._attempted_proof(done)
+                if self._focus:
+                    yield from (step and self._noted(step) for step in self._focus.attempt(self._proof.bound))
+                    self._proof_due = done + self._focus.pause
+                else:
+                    yield self._attempted_proof(done)
             if done % _ROUNDS_PER_SOLUTION == 0:
                 yield self._noted(timetable.solution())
                 # The side that has narrowed the gap more lately gets more of the time.
@@ -134,7 +141,7 @@ class _Convergence:
         instance = self._channels.instance
         links = len(instance.links)
         small = links <= _FEW_LINKS or links * len(instance.commodities.roots) <= _FEW_FLOWS
-        stalled = self._gap > _STALLED * self._gap_at_review
+        stalled = self._gap > _STALLED * self._gap_at_review and not (self._focus and self._focus.subsidy)
         affordable = np.count_nonzero(self._best.flows.sum(axis=0)) <= _LOADED_LINKS_PER_ROUND * done
         if not (small or self._gap < _LITTLE_LEFT or (stalled and affordable)):
             return

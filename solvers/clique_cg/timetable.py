@@ -7,6 +7,8 @@ as far as they must, which is what keeps this column generation stable.
 A link's *pressure* is its multiplier over the penalty parameter, plus the airtime that it is short of.
 """
 
+import copy
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -27,13 +29,16 @@ from suite.solvers.toolkit.colouring import colouring
 _FIRST_PENALTY, _PENALTY_GROWTH = 3.0, 1.02
 _DAMPING = 0.7
 _PARENTS, _KICKS_PER_PARENT = 70, 2
-_PARENTS_UNDER_SINR = 25  # A variation costs several times as much there.
 _SEARCH_EVERY, _SEARCH_KICKS = 4, 1500
 # A decision diagram supplies heavier sets than local search, so fewer variations and a lower penalty do.
 _PARENTS_WITH_DIAGRAM, _SETS_FROM_DIAGRAM, _PENALTY_WITH_DIAGRAM = 30, 60, 0.4
 _DIAGRAM_NODES_PER_ROUND = 2_000_000
 _PATIENCE = 5
 """A set is dropped when it has had no time for this many rounds."""
+# Under SINR a kick is cheap and heavy sets are hard to find, so there are many short searches, kept for long.
+_PARENTS_UNDER_SINR, _KICKS_UNDER_SINR, _PATIENCE_UNDER_SINR = 50, 15, 20
+_SEARCHES_UNDER_SINR, _SEARCH_KICKS_UNDER_SINR = 12, 100
+_PENALTY_OF_A_TWIN = 0.5
 
 
 class Timetable:
@@ -44,13 +49,24 @@ class Timetable:
 
     def __init__(self, channels: Channels, relaxation: Relaxation, rng: np.random.Generator) -> None:
         self._channels, self._network, self._rng = channels, channels.network, rng
+        self._sinr = channels.network.radio.interference == "sinr"
         self._unit = relaxation.value  # so that the durations add up to about 1
         self._airtime = self._unit / self._network.capacities
         self.follow(relaxation)
         self._sets, self._durations = self._covering(self.routing.traffic() * self._airtime, 0.0)
         self._idle = np.zeros(len(self._durations), np.int64)
         self._part: Subnetwork | None = None
+        self.subsidies = np.zeros(len(self._airtime))
+        """Airtime that each link gets for nothing. It changes the prices, and `solution` ignores it."""
         self._diagram: Diagram | None = None
+
+    def twin(self) -> "Timetable":
+        """A copy that goes its own way. Its prices soon forget the past, and are steadier."""
+        twin = copy.copy(self)
+        vars(twin).update({name: a.copy() for name, a in vars(self).items() if isinstance(a, np.ndarray)})
+        twin.routing, twin._rounds = self.routing.copy(), 0
+        twin._most_penalty *= _PENALTY_OF_A_TWIN
+        return twin
 
     def follow(self, relaxation: Relaxation) -> None:
         """Takes over the relaxation's routing and duals, and keeps the sets."""
@@ -75,6 +91,7 @@ class Timetable:
         sets, airtime = self._sets.renumbered(part.copy_places), self._airtime[links]
         short = paths.traffic(routing.parts, len(links)) * airtime
         short -= part.served(sets).spread(self._durations, len(links))
+        short -= self.subsidies[links]
         pressure = self._weights[links] / penalty + short
         if part.on_air:
             sets = self._with_variations(part, sets, pressure[: part.on_air], max(short.max(), 1e-9))
@@ -96,7 +113,8 @@ class Timetable:
         )
 
         self._idle = np.where(self._durations > 0, 0, self._idle + 1)
-        keep = (self._idle < _PATIENCE) | (self._idle == self._idle.min())
+        patience = _PATIENCE_UNDER_SINR if self._sinr and all_priced else _PATIENCE
+        keep = (self._idle < patience) | (self._idle == self._idle.min())
         self._sets = Ragged(sets.starts, part.copies[sets.members]).kept(keep)
         self._durations, self._idle = self._durations[keep], self._idle[keep]
         self._weights[links] += _DAMPING * (penalty * np.maximum(pressure, 0) - self._weights[links])
@@ -118,6 +136,10 @@ class Timetable:
     def sets_in_use(self) -> Ragged:
         """The sets that have time now."""
         return self._sets.kept(self._durations > 0)
+
+    def weights(self) -> Floats:
+        """The multipliers, averaged over the last rounds."""
+        return self._mean_weights
 
     def prices(self) -> Floats:
         """The multipliers as link prices, averaged over the last rounds."""
@@ -165,11 +187,11 @@ class Timetable:
 
     def _with_variations(self, part: Subnetwork, sets: Ragged, pressure: Floats, worst: float) -> Ragged:
         """Lets sets hand time to better sets like them, in amounts near the worst shortage."""
-        rng, ends = self._rng, np.cumsum(self._durations)
-        sinr = self._network.radio.interference == "sinr"
+        rng, ends, sinr = self._rng, np.cumsum(self._durations), self._sinr
         count = _PARENTS_UNDER_SINR if sinr else _PARENTS_WITH_DIAGRAM if self._diagram else _PARENTS
         parents = np.searchsorted(ends, rng.random(count) * ends[-1])
-        offers, kicks = 2 * worst * rng.random(count) ** 2, rng.random((count, _KICKS_PER_PARENT))
+        offers = 2 * worst * rng.random(count) ** 2
+        kicks = rng.random((count, _KICKS_UNDER_SINR if sinr else _KICKS_PER_PARENT))
         least_gain = 0.1 * self._penalty * worst + 1e-6  # Smaller gains are noise, and only add sets.
         search = part.graph.indptr, part.graph.indices, part.ledger
         starts, members, durations = varied(
@@ -180,6 +202,13 @@ class Timetable:
     def _with_heavy_sets(self, part: Subnetwork, sets: Ragged, weights: Floats) -> Ragged:
         """Every few rounds, adds heavy sets unlike the known ones. They get time if they earn it."""
         graph, rng, diagram = part.graph, self._rng, self._diagram
+        if self._sinr:
+            search = graph.indptr, graph.indices, part.ledger, np.repeat(weights, self._channels.count)
+            starts = sets.taken(rng.integers(len(self._idle), size=_SEARCHES_UNDER_SINR)).rows()
+            found = Ragged.of(
+                [improved(*search, start, rng.random(_SEARCH_KICKS_UNDER_SINR)) for start in starts]
+            )
+            return self._joined(sets, found, np.zeros(len(starts)))
         if self._rounds % (1 + len(diagram) // _DIAGRAM_NODES_PER_ROUND if diagram else _SEARCH_EVERY):
             return sets
         if diagram:

@@ -2,21 +2,39 @@
 
 The bound is a weighted clique cover. Two links count as clashing if they cannot both join the links chosen
 so far, so the deeper the search, the more of the summed interference its bound sees.
+
+A link's *load* on another is the share of that one's room which its transmitter takes. Clashes are found on
+loads and rooms that are rounded down to bytes, 64 pairs at a time. That misses a few, and invents none.
 """
 
 from dataclasses import dataclass
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from suite.instances.arrays import Bits, Bools, Floats, Ints
+from suite.instances.arrays import Bits, Bools, Floats, Ints, Offsets
 from suite.instances.rules.conflicts import ConflictGraph
+from suite.solvers.clock import perf_counter
+from suite.solvers.search.ledger import lean_kernel
 from suite.solvers.search.local import heavy_set
+from suite.solvers.search.masks import Bytes, exceeding, lowest
 
 MOST_LINKS = 2500
-_PAIRS_PER_EFFORT = 6
+_STEPS_PER_EFFORT = 4
 """Makes a unit of effort take about as long as one of the decision diagram."""
+_STEPS_PER_NODE, _STEPS_PER_CANDIDATE = 40, 8
+_STEPS_PER_CALL = 5_000_000
+"""Between calls, the search looks at the clock and can be interrupted."""
+_KICKS_PER_LINK = 4
+_FULL = 254
+"""The byte for a link's whole room. A conflict is one more."""
+_FAINT = 6
+"""The cover ignores the load of a link on a chosen one that has room for so many like it."""
+_LEAST_SHARE = 0.004
+"""Of the heaviest set's weight. The cover would rather waste some weight than make lighter cliques."""
+_MOST_DEPTH = 200
 _ONE = np.uint64(1)
 
 
@@ -29,154 +47,203 @@ class Branching:
     effort: int
 
 
+class _Loads(NamedTuple):
+    """Rows are padded to whole words."""
+
+    exact: Floats
+    """Each link's (rows) load on each other."""
+    caused: Bytes
+    """The same in bytes."""
+    borne: Bytes
+    """The transpose of `caused`."""
+    levels: Bytes
+    """Each value of a byte, 64 times in a row."""
+
+
+class _Tree(NamedTuple):
+    """The path of a depth-first search. Row `d` describes the node at which `d` links are chosen."""
+
+    candidates: Bits
+    branching: Bits
+    """The candidates that the node's cover left over."""
+    chosen: Offsets
+    """The link of the last branch. Before the first it is the number of links, and before the cover -1."""
+    gained: Floats
+    rooms: Floats
+    """The share of each link's room that is left."""
+    byte_rooms: Bytes
+
+
 def search_by_branching(
-    conflicts: ConflictGraph, weights: Floats, tolerance: float, effort: int
+    conflicts: ConflictGraph, weights: Floats, tolerance: float, effort: int, deadline: float = inf
 ) -> Branching:
     """Finds a set, and proves that none is heavier by more than the share `tolerance`.
 
     The links of positive weight must be on one channel.
     """
     links = np.flatnonzero(weights > 0).astype(np.int32)
-    links = links[np.argsort(-weights[links], kind="stable")]
+    links = links[np.argsort(weights[links], kind="stable")]
     if not len(links) or len(links) > MOST_LINKS:
         return Branching(links[:0], inf if len(links) else 0.0, 0)
     graph, own = conflicts.subgraph(links), weights[links]
-    start = heavy_set(graph, own, np.random.default_rng(0), kicks=2 * len(links))
-    limit = min(effort, 10**17) * _PAIRS_PER_EFFORT
-    chosen, spent = _search(_loads(graph), own, start, 1 + tolerance, limit)
-    bound = float(own[chosen].sum()) * (1 + tolerance) if spent <= limit else inf
-    return Branching(np.sort(links[chosen]), bound, spent // _PAIRS_PER_EFFORT)
+    best = np.zeros(len(links), bool)
+    best[heavy_set(graph, own, np.random.default_rng(0), _KICKS_PER_LINK * len(links))] = True
+    loads, tree, depth, spent = _loads(graph), _root(len(links)), 0, 0
+    while 0 <= depth < _MOST_DEPTH and spent < effort * _STEPS_PER_EFFORT and perf_counter() < deadline:
+        limit = min(effort * _STEPS_PER_EFFORT - spent, _STEPS_PER_CALL)
+        depth, steps = _search(loads, own, tree, depth, best, 1 + tolerance, limit)
+        spent += steps
+    bound = float(own[best].sum()) * (1 + tolerance) if depth < 0 else inf
+    return Branching(np.sort(links[best]), bound, spent // _STEPS_PER_EFFORT)
 
 
-def _loads(graph: ConflictGraph) -> Floats:
-    """The share of each link's room (rows) that each other link's transmitter takes. A conflict takes 2."""
-    budgets = graph.budgets
-    heard = budgets.gains[budgets.ends[:, 1, None], budgets.ends[:, 0]] * budgets.powers
-    loads = np.minimum(heard / np.maximum(budgets.rooms, 1e-300)[:, None], 2)
-    loads[np.repeat(np.arange(len(graph)), graph.degrees()), graph.indices] = 2
-    np.fill_diagonal(loads, 2)
-    return loads
+def _root(size: int) -> _Tree:
+    depths, width = min(size, _MOST_DEPTH) + 1, size + -size % 64
+    candidates = np.zeros((depths, width // 64), np.uint64)
+    candidates[0] = np.packbits(np.arange(width) < size, bitorder="little").view("<u8")
+    rooms = np.ones((depths, width)), np.full((depths, width), _FULL, np.uint8)
+    return _Tree(
+        candidates, np.zeros_like(candidates), np.full(depths, -1, np.int64), np.zeros(depths), *rooms
+    )
+
+
+def _loads(graph: ConflictGraph) -> _Loads:
+    budgets, size = graph.budgets, len(graph)
+    heard = budgets.gains[budgets.ends[:, 0]][:, budgets.ends[:, 1]] * budgets.powers[:, None]
+    exact = np.zeros((size + -size % 64,) * 2)
+    exact[:size, :size] = np.minimum(heard, 2 * budgets.rooms + 1e-300) / (budgets.rooms + 1e-300 / 2)
+    exact[np.repeat(np.arange(size), graph.degrees()), graph.indices] = 2
+    np.fill_diagonal(exact, 0)
+    caused = np.minimum(exact * _FULL, _FULL + 1).astype(np.uint8)
+    return _Loads(exact, caused, caused.T.copy(), np.repeat(np.arange(256).astype(np.uint8), 64))
 
 
 @njit(cache=True)
-def _search(loads: Floats, weights: Floats, best: Ints, factor: float, limit: int) -> tuple[Ints, int]:
-    """Depth first. Level `d` has the links that can join the first `d` chosen, and those to branch on."""
-    size, depths = len(weights), min(len(weights), 200) + 1
-    candidates, counts = np.empty((depths, size), np.int32), np.zeros(depths, np.int64)
-    used = np.zeros((depths, size))  # the share of each candidate's room that the chosen links take
-    branching, pending = np.zeros((depths, size), np.bool_), np.zeros(depths, np.int64)
-    chosen, slack, gained = np.empty(depths, np.int32), np.empty((depths, depths)), np.zeros(depths)
-    heaviest, spent, depth, fresh = weights[best].sum(), 0, 0, True
-    candidates[0], counts[0] = np.arange(size), size
-    clashes = np.empty((size, size // 64 + 1), np.uint64)
-    while depth >= 0 and spent <= limit:
-        count = counts[depth]
-        links = candidates[depth, :count]
-        if fresh:
-            if gained[depth] > heaviest:
-                heaviest, best = gained[depth], chosen[:depth].copy()
-            spent += 100 + count * count // 2
-            _find_clashes(loads, links, used[depth], chosen[:depth], slack[depth], clashes)
-            _cover(clashes, weights[links], heaviest * factor - gained[depth], branching[depth])
-            pending[depth], fresh = 0, False
+def _search(
+    loads: _Loads, weights: Floats, tree: _Tree, depth: int, best: Bools, factor: float, limit: int
+) -> tuple[int, int]:
+    """Goes on from `depth` for about `limit` steps, and keeps the heaviest set in `best`.
 
-        # A branch takes one link that the cover left over. Later branches go without it.
-        while pending[depth] < count and not branching[depth, pending[depth]]:
-            pending[depth] += 1
-        if pending[depth] == count:
+    Returns the depth then, which is -1 at the end, and the steps taken.
+    """
+    candidates, branching, chosen, gained, rooms, byte_rooms = tree
+    size, words = len(weights), candidates.shape[1]
+    clashes, left, clique = np.zeros((size, words), np.uint64), np.zeros(size), np.zeros(size, np.int64)
+    heaviest, spent = 0.0, 0
+    for link in range(size):
+        heaviest += weights[link] * best[link]
+
+    while 0 <= depth < _MOST_DEPTH and spent < limit:
+        if chosen[depth] < 0:
+            if gained[depth] > heaviest:
+                heaviest, best[:] = gained[depth], False
+                for link in chosen[:depth]:
+                    best[link] = True
+            spent += _STEPS_PER_NODE + _start_cover(
+                loads, byte_rooms[depth], chosen[:depth], candidates[depth], weights, clashes, left
+            )
+            for word in range(words):
+                branching[depth, word] = candidates[depth, word]
+            allowance, chosen[depth] = heaviest * factor - gained[depth], size
+            spent += _cover(clashes, left, allowance, _LEAST_SHARE * heaviest, branching[depth], clique)
+
+        # A branch takes the heaviest link that the cover left over. Later branches go without it.
+        link = chosen[depth] - 1
+        while link >= 0 and not (branching[depth, link >> 6] >> np.uint64(link & 63)) & _ONE:
+            link -= 1
+        chosen[depth] = link
+        if link < 0:
             depth -= 1
             continue
-        if depth + 1 == depths:
-            return best, limit + 1
-        place = pending[depth]
-        link, kept = links[place], 0
-        chosen[depth], gained[depth + 1] = link, gained[depth] + weights[link]
-        for k in range(depth):
-            slack[depth + 1, k] = slack[depth, k] - loads[chosen[k], link]
-        slack[depth + 1, depth] = 1 - used[depth, place]
-        for k, other in enumerate(links):
-            fits = not (k <= place and branching[depth, k]) and used[depth, k] + loads[other, link] <= 1
-            for j in range(depth + 1 if fits else 0):
-                fits &= loads[chosen[j], other] <= slack[depth + 1, j]
-            if fits:
-                candidates[depth + 1, kept], used[depth + 1, kept] = (
-                    other,
-                    used[depth, k] + loads[other, link],
-                )
-                kept += 1
-        pending[depth] += 1
-        depth, fresh = depth + 1, True
-        counts[depth] = kept
-    return best, spent
+        candidates[depth, link >> 6] &= ~(_ONE << np.uint64(link & 63))
+        if _take(
+            loads.exact[link], chosen[: depth + 1], rooms[depth], rooms[depth + 1], byte_rooms[depth + 1]
+        ):
+            _find_clashes(loads, byte_rooms[depth], chosen[:depth], link, 0, _FULL, clashes[link])
+            for word in range(words):
+                candidates[depth + 1, word] = candidates[depth, word] & ~clashes[link, word]
+            gained[depth + 1], depth = gained[depth] + weights[link], depth + 1
+    return depth, spent
 
 
-@njit(cache=True)
-def _find_clashes(
-    loads: Floats, links: Ints, used: Floats, chosen: Ints, slack: Floats, clashes: Bits
-) -> None:
-    """Sets a bit for each two candidates that overload one of them, or together one of the chosen links."""
-    count = len(links)
-    clashes[:count, : count // 64 + 1] = 0
-    # Only a chosen link that the two loudest candidates could overload needs a look.
-    on_chosen, tight = np.empty((len(chosen), count), np.float32), 0
-    for j, link in enumerate(chosen):
-        for k in range(count):
-            on_chosen[tight, k] = loads[link, links[k]] / max(slack[j], 1e-300) * (1 - 1e-6)
-        tight += count > 0 and on_chosen[tight].max() > 0.5
-    row = np.empty(count, np.bool_)
-    for a in range(count):
-        own, room = loads[links[a]], 1 - used[a]
-        for b in range(count):
-            row[b] = own[np.uint32(links[b])] > room
-        for j in range(tight):
-            left = np.float32(1) - on_chosen[j, a]
-            if left < 0.5:
-                for b in range(count):
-                    row[b] |= on_chosen[j, b] > left
-        for b in range(count):
-            clashes[a, b >> 6] |= np.uint64(row[b]) << np.uint64(b & 63)
-            clashes[b, a >> 6] |= np.uint64(row[b]) << np.uint64(a & 63)
+@lean_kernel
+def _take(loads: Floats, chosen: Offsets, rooms: Floats, new_rooms: Floats, byte_rooms: Bytes) -> bool:
+    """Works out the rooms that the last chosen link leaves. Says whether the chosen links are still a set."""
+    for link in chosen:
+        if rooms[link] < loads[link]:
+            return False
+    for link in range(len(rooms)):
+        new_rooms[link] = rooms[link] - loads[link]
+        byte_rooms[link] = np.int32(max(new_rooms[link], 0.0) * _FULL + 1e-6)
+    return True
 
 
-@njit(cache=True)
-def _cover(clashes: Bits, left: Floats, allowance: float, branching: Bools) -> None:
-    """Covers weight by cliques worth `allowance` in all, and marks the links that have some left over.
-
-    No set of the unmarked links weighs more than the allowance. Light links are covered first.
-    """
-    count, words = len(left), len(left) // 64 + 1
-    uncovered, fitting = np.zeros(words, np.uint64), np.empty(words, np.uint64)
-    for k in range(count):
-        uncovered[k >> 6] |= _ONE << np.uint64(k & 63)
-    branching[:count], clique = True, np.empty(count, np.int64)
-    for seed in range(count - 1, -1, -1):
-        while branching[seed] and left[seed] <= allowance:
-            fitting[:], size, word = uncovered, 0, seed >> 6
-            clique[0], share = seed, left[seed]
-            while word >= 0:
-                link = clique[size]
-                size += 1
-                for k in range(words):
-                    fitting[k] &= clashes[link, k]
-                fitting[link >> 6] &= ~(_ONE << np.uint64(link & 63))
-                while word >= 0 and not fitting[word]:
-                    word -= 1
-                if word >= 0:
-                    clique[size] = 64 * word + _highest(fitting[word])
-                    share = min(share, left[clique[size]])
-            allowance -= share
-            for link in clique[:size]:
-                left[link] -= share
-                if left[link] <= 0:
-                    branching[link] = False
-                    uncovered[link >> 6] &= ~(_ONE << np.uint64(link & 63))
+@lean_kernel
+def _start_cover(
+    loads: _Loads,
+    rooms: Bytes,
+    chosen: Offsets,
+    candidates: Bits,
+    weights: Floats,
+    clashes: Bits,
+    left: Floats,
+) -> int:
+    """Notes each candidate's weight, and its clashes with the heavier ones. Returns the steps taken."""
+    steps = 0
+    for word in range(len(candidates)):
+        bits = candidates[word]
+        while bits:
+            link, bits = 64 * word + lowest(bits), bits & (bits - _ONE)
+            _find_clashes(loads, rooms, chosen, link, word, _FAINT, clashes[link])
+            left[link], steps = weights[link], steps + _STEPS_PER_CANDIDATE
+    return steps
 
 
 @njit(cache=True, inline="always")
-def _highest(word: np.uint64) -> int:
-    """The place of the highest set bit; the compiler turns this loop into one instruction."""
-    place = -1
-    while word:
-        word >>= _ONE
-        place += 1
-    return place
+def _find_clashes(
+    loads: _Loads, rooms: Bytes, chosen: Offsets, link: int, first_word: int, faint: int, row: Bits
+) -> None:
+    """Marks the links that overload this one, are overloaded by it, or with it overload a chosen one."""
+    borne, caused, level = loads.borne[link], loads.caused[link], 64 * np.int64(rooms[link])
+    for word in range(first_word, len(row)):
+        start = 64 * word
+        row[word] = exceeding(borne, loads.levels, start, level) | exceeding(caused, rooms, start, start)
+    for other in chosen:
+        load, room = np.int64(caused[other]), np.int64(rooms[other])
+        if load * faint >= room:
+            for word in range(first_word, len(row)):
+                row[word] |= exceeding(loads.borne[other], loads.levels, 64 * word, 64 * max(room - load, 0))
+
+
+@lean_kernel
+def _cover(
+    clashes: Bits, left: Floats, allowance: float, least_share: float, uncovered: Bits, clique: Offsets
+) -> int:
+    """Covers weight by cliques worth `allowance` in all, and unmarks the links that have none left over.
+
+    No set of those links weighs more than the allowance. Light links go first. Returns the steps taken.
+    """
+    steps = 0
+    for first_word in range(len(uncovered)):
+        seeds = uncovered[first_word]
+        while seeds:
+            seed = 64 * first_word + lowest(seeds)
+            if left[seed] > allowance:
+                seeds &= seeds - _ONE
+                continue
+            size, share = 0, left[seed]
+            for word in range(first_word, len(uncovered)):
+                fitting = seeds if word == first_word else uncovered[word]
+                for k in range(size):
+                    fitting &= clashes[clique[k], word]
+                while fitting:
+                    link = 64 * word + lowest(fitting)
+                    fitting &= (fitting - _ONE) & clashes[link, word]
+                    clique[size], size, share = link, size + 1, min(share, left[link])
+            share = max(share, min(left[seed], least_share))
+            allowance, steps = allowance - share, steps + size
+            for link in clique[:size]:
+                left[link] -= share
+                uncovered[link >> 6] &= ~(np.uint64(left[link] <= 0) << np.uint64(link & 63))
+            seeds &= uncovered[first_word]
+    return steps
