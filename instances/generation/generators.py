@@ -54,6 +54,9 @@ def _layout(recipe: Recipe, reach: int, draws: Draws) -> Millimetres:
 def _demands(
     recipe: Recipe, ids: list[str], points: Millimetres, reach: int, draws: Draws
 ) -> list[Demand] | None:
+    graph = within(points, reach)
     if recipe.gateways:
+        if not graph.nnz:  # Only a grid can come apart, and then it has no link at all.
+            raise InputError(f"At {recipe.power_mw:g} mW no node reaches another; raise the power.")
         return to_gateways(ids, recipe.gateways, recipe.equal_loads, draws)
-    return far_pairs(ids, within(points, reach), recipe.demands, draws)
+    return far_pairs(ids, graph, recipe.demands, draws)

@@ -59,6 +59,8 @@ class Recipe:
             raise InputError(f"There may be 0 to {self.nodes - 1:,} gateways, not {self.gateways}.")
         if self.equal_loads and not self.gateways:
             raise InputError("Only nodes that send to gateways have loads; give --gateways as well.")
+        if self.interference_hops != Recipe.interference_hops and self.interference != "hops":
+            raise InputError("--interference-hops counts only under --interference hops; give that as well.")
         if self.degree is not None:
             self._require_possible_degree(self.degree)
 

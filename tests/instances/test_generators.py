@@ -90,6 +90,8 @@ def test_every_other_node_sends_an_exact_load_to_any_gateway(family):
         ({"family": "grid", "degree": 9}, "Only the family random"),
         ({"nodes": 50_000, "degree": 100}, "lower the degree"),
         ({"gateways": 20}, "0 to 19 gateways"),
+        ({"family": "grid", "gateways": 2, "power_mw": 0.01}, "raise the power"),
+        ({"interference_hops": 2}, "only under --interference hops"),
         ({"equal_loads": True}, "give --gateways"),
         ({"interference": "sinr"}, "give --rates"),
     ],
