@@ -1,5 +1,7 @@
 """Tables as CSV, Markdown and LaTeX. In each, a user's text stays text."""
 
+import csv
+import io
 import re
 from pathlib import Path
 
@@ -53,12 +55,19 @@ def write_table(table: Table, stem: Path, facts: Facts) -> None:
 
 def frame_csv(frame: pd.DataFrame) -> str:
     """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
+    texts = {name: frame[name].map(_as_text) for name in frame if frame[name].dtype.kind == "O"}
+    return frame.assign(**texts).rename(columns=_as_text).to_csv(index=False, lineterminator="\r\n")
 
-    def as_text(value: object) -> object:
-        return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA) else value
 
-    texts = {name: frame[name].map(as_text) for name in frame if frame[name].dtype.kind == "O"}
-    return frame.assign(**texts).rename(columns=as_text).to_csv(index=False, lineterminator="\r\n")
+def csv_cell(value: object) -> str:
+    """One cell, as `frame_csv` writes it."""
+    line = io.StringIO()
+    csv.writer(line).writerow([_as_text(value), ""])
+    return line.getvalue().removesuffix(",\r\n")
+
+
+def _as_text(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA) else value
 
 
 def _frame(table: Table) -> pd.DataFrame:

@@ -184,14 +184,16 @@ class _Assembly:
     ) -> list[Edge]:
         options, notes = self.options, self.notes
         was_asked = options.ignore_wired or self.network.is_instance
-        no_radio_link = not self.by_reach and all(link.wired for link in links)
-        if no_radio_link or (self.is_listed and not links and not was_asked):
-            remedy = "raise --comm-range, or use" if options.drop_long_links else "use"
-            raise self._with_losses(
-                "None of the listed links is left as a radio link, so no route goes over the air; "
-                f"{remedy} --ignore-links to link every pair within reach."
-            )
+        remedy = "raise --comm-range, or use" if options.drop_long_links else "use"
+        remedy += " --ignore-links to link every pair within reach."
+        if not links and (not self.by_reach or (self.is_listed and not was_asked)):
+            raise self._with_losses(f"None of the listed links is left; {remedy}")
         edges = rated_edges(links, site, options, notes)
+        if not self.by_reach and all(link.wired for link in links):
+            notes.append(f"Only cables are used, since no listed radio link is left; {remedy}")
+            # An instance with no radio edge links every pair within reach. One of rate 0 prevents that.
+            placed = list(compress(nodes, ~np.isnan(points[:, 0])))
+            edges += [Edge(placed[0], placed[1], 0.0)] if len(placed) > 1 else []
         if self.by_reach and not np.isnan(points).all():
             edges += edges_within_reach(nodes, points, site.radio, options, notes)
         is_unrated = self.by_reach or any(link.rate is None for link in links)
@@ -201,7 +203,9 @@ class _Assembly:
     def _with_losses(self, message: str) -> InputError:
         """A refusal for lack of a route also says what was left out, which may be the cause."""
         losses = [
-            note for note in (*self.node_notes, *self.notes) if note.startswith(("Left out", "To keep"))
+            note
+            for note in (*self.node_notes, *self.notes)
+            if note.startswith(("Left out", "To keep", "Only cables"))
         ]
         return InputError(" ".join([message, *losses]))
 

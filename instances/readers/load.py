@@ -15,6 +15,7 @@ from suite.instances.readers.netjson import netjson_network
 from suite.instances.readers.network import Imported, Network
 from suite.instances.readers.node_tables import list_network, table_network
 from suite.instances.readers.options import NetworkOptions
+from suite.instances.readers.records import requiring_columns
 from suite.instances.readers.settings import require_sound_settings
 from suite.instances.storage import load_json, reading
 
@@ -30,10 +31,11 @@ def load_network(source: "str | Path | nx.Graph", options: NetworkOptions | None
     """
     options = options or NetworkOptions()
     require_sound_settings(options)
-    if not isinstance(source, str | PathLike):
-        return assemble(networkx_network(source), options)
-    with reading(Path(source)):
-        return assemble(_read(Path(source), options), options)
+    with requiring_columns(options.ignore_columns):
+        if not isinstance(source, str | PathLike):
+            return assemble(networkx_network(source), options)
+        with reading(Path(source)):
+            return assemble(_read(Path(source), options), options)
 
 
 def _read(path: Path, options: NetworkOptions) -> Network:

@@ -2,21 +2,40 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from suite.instances.arrays import Floats
 from suite.instances.description import NodeId
-from suite.instances.errors import InputError
+from suite.instances.errors import InputError, unknown
 from suite.instances.readers import cells, columns
 from suite.instances.readers.columns import Column
 from suite.instances.readers.units import LENGTH, RATE, Unit
 
 _POINTS = ("pos", "position", "location", "coords", "coordinates")
 _NESTED = {*_POINTS, "properties"}
+_MOST_CHOICES = 60
 _DITTO_MARKS = ('"', "''", "\N{DITTO MARK}", "\N{RIGHT DOUBLE QUOTATION MARK}")
+_seen: ContextVar[dict[str, None] | None] = ContextVar("seen", default=None)
+
+
+@contextmanager
+def requiring_columns(ignored: Collection[str]) -> Iterator[None]:
+    """Refuses a name to ignore that is in none of the records that are made within it."""
+    seen: dict[str, None] = {}
+    token = _seen.set(seen)
+    try:
+        yield
+    finally:
+        _seen.reset(token)
+    for name in ignored:
+        if name.lower() not in seen:
+            raise InputError(f"--ignore-column: {unknown('column', name, islice(seen, _MOST_CHOICES))}")
 
 
 @dataclass(frozen=True)
@@ -31,6 +50,10 @@ class Records:
     _ignored: set[str] = field(default_factory=set)
     _units: dict[int, str] = field(default_factory=dict)
     _stated: set[int] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        if (seen := _seen.get()) is not None:
+            seen.update(dict.fromkeys(filter(None, map(str.lower, self.names))))
 
     @classmethod
     def of(cls, items: Sequence[Mapping[str, Any]], where: Callable[[int], str]) -> "Records":

@@ -16,7 +16,7 @@ from suite.instances.readers.options import NetworkOptions
 
 if TYPE_CHECKING:
     from suite.answer import Answer
-    from suite.instances import Solution
+    from suite.instances import Instance, Solution
     from suite.solvers.frames.tdma import Frame, Slots
 
 _BOTTLENECKS_SHOWN = 5
@@ -130,9 +130,16 @@ def _frame(frame: "Frame", solution: "Solution", unit: str) -> str:
     return f"{rate:.7g} {unit} with --slots {size} ({rate / solution.objective:.1%} of the above{proof})"
 
 
+def _pair(instance: "Instance", link: int) -> str:
+    """A link's channel or cable is named only if it is all that joins its nodes."""
+    is_alone = (instance.pairs == instance.pairs[link]).sum() == 1
+    return instance.describe(link) if is_alone else "{} -> {}".format(*instance.ends(link))
+
+
 def _summarise(answer: "Answer", asked: float) -> None:
     from suite.instances import TOLERANCE
     from suite.instances.wording import gap_in_words, weights_are_loads, whether_loads_fit
+    from suite.reports.drawing import worst_pairs
 
     solution, gap = answer.solution, answer.solution.gap
     are_loads = weights_are_loads(answer.notes)
@@ -155,6 +162,7 @@ def _summarise(answer: "Answer", asked: float) -> None:
     say(f"Schedule     {counted(len(solution.sets), 'set')} of links")
     if answer.frame:
         say(f"Frame        {_frame(answer.frame, solution, unit)}")
-    for place, (link, share_of_price) in enumerate(answer.bottlenecks[:_BOTTLENECKS_SHOWN]):
-        say(f"{'' if place else 'Bottlenecks':13}{share_of_price:5.1%}  {answer.instance.describe(link)}")
+    worst = worst_pairs(answer.instance, answer.bottlenecks)[:_BOTTLENECKS_SHOWN]
+    for place, (link, share_of_price) in enumerate(worst):
+        say(f"{'' if place else 'Bottlenecks':13}{share_of_price:5.1%}  {_pair(answer.instance, link)}")
     say("")

@@ -72,6 +72,11 @@ def test_a_frame_on_two_channels_names_them(command):
     assert sorted(row[3] for row in rows) == ["0", "1"]
 
 
+def test_parallel_links_are_one_bottleneck(command):
+    text = command("solve nodes.csv --links links.csv --demand =a c --channels 2 --radios 2")[1]
+    assert "Bottlenecks  66.7%  =a -> b\n             33.3%  b -> c\n\n" in text
+
+
 def test_a_starving_frame_is_not_written_and_the_advised_length_works(command):
     line = "solve nodes.csv --links links.csv --demand =a c --slots"
     assert command(f"{line} 3")[0] == 0

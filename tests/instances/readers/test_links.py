@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from suite.instances import InputError, Radio
+from suite.instances.files.instance_files import instance_document
 
 AT_25_M = 20 * math.log2(1 + 10 * (30 / 25) ** 3)
 TWO_BANDS = "source,target,band,rate\na,b,2.4GHz,20\na,b,5 GHz,300\nb,c,5ghz,200\n"
@@ -231,3 +232,20 @@ def test_a_conflict_goes_with_a_link_that_is_left_out_but_must_name_links(read):
     assert "Left out, as a link is left out or beyond the reach: 1 conflict." in imported.notes
     with pytest.raises(InputError, match=r"^conflicts\.csv: Line 2 names b -> d, which is not a radio link"):
         read(FAR_APART, links_table=links, conflicts_table="a,b,c,d\na,b,b,d\n")
+
+
+def test_a_column_to_ignore_has_to_be_in_one_of_the_files(read):
+    table = "source,target,rate,Quality\na,b,100,0.5\n"
+    assert read(links_table=table, ignore_columns="QUALITY").instance.capacities.tolist() == [100, 100]
+    with pytest.raises(InputError, match=r"--ignore-column: Unknown column 'qualty'. Did you mean 'quality'"):
+        read(links_table=table, ignore_columns=["qualty"])
+
+
+def test_cables_remain_when_every_radio_link_is_lost_and_no_radio_link_takes_their_place(read, rates_of):
+    table = "source,target,rate,type,status\na,b,100,cable,up\nb,c,50,wifi,down\n"
+    imported = read(links_table=table)
+    assert rates_of(imported) == {"a -> b (wired)": 100, "b -> a (wired)": 100}
+    assert any(note.startswith("Only cables are used") for note in imported.notes)
+    assert rates_of(read(instance_document(imported.instance), demands=[])) == rates_of(imported)
+    with pytest.raises(InputError, match=r"a -> c cannot be routed.*--ignore-links"):
+        read(links_table=table, demands=[("a", "c")])
