@@ -3,6 +3,9 @@
 At first only cliques and radios limit these counts, which makes it a relaxation. If its counts can be packed
 into the slots, they are optimal. If not, it gets further cliques, or else has to cover those links by whole
 numbers of their maximal sets, and is solved again.
+
+The program's LP is weak where many equal demands share an end, since it fills every slot. There it is better
+to fix the throughput and ask whether a frame reaches it, for loads are then mostly whole numbers of demands.
 """
 
 from typing import NamedTuple
@@ -14,6 +17,7 @@ from suite.instances.arrays import Floats, Indices, Ints
 from suite.solvers.frames.count_limits import CountLimits
 from suite.solvers.frames.flow_columns import FlowColumns
 from suite.solvers.frames.integer_program import IntegerProgram, Rows
+from suite.solvers.frames.one_commodity import undominated
 from suite.solvers.frames.packing import slots_for
 from suite.solvers.frames.pairs import Pairs
 from suite.solvers.frames.plan import Plan
@@ -41,11 +45,16 @@ class Span(NamedTuple):
 
 
 class ExactSearch:
-    """The columns are the objective and flows, the counts, each set's repeats, and any next hops."""
+    """The columns are the objective and flows, the counts, each set's repeats, and any next hops and tokens.
 
-    def __init__(self, pairs: Pairs, size: int, bound: float, span: Span | None = None) -> None:
-        self._pairs, self._size, self._unit = pairs, size, bound
-        self._span, allowed = span, span.most > 0 if span else np.ones(len(pairs), bool)
+    With `at_least`, it takes the first frame that delivers enough. That needs `has_equal_demands_on_air`.
+    """
+
+    def __init__(
+        self, pairs: Pairs, size: int, bound: float, span: Span | None = None, at_least: bool = False
+    ) -> None:
+        self._pairs, self._size, self._unit, self._at_least = pairs, size, bound, at_least
+        self._span, allowed = span, span.most > 0 if span else undominated(pairs)
         self._columns = FlowColumns(pairs, allowed | (pairs.wired > 0))
         self._limits = CountLimits(pairs.instance, allowed)
         network, links = self._limits.network, self._limits.links
@@ -87,7 +96,7 @@ class ExactSearch:
             if not self._limits.enforce_cliques(self._counts_and_repeats(values)[0] / self._size):
                 break
         values, proven = self._program(least, whole=True).best(deadline, most_nodes, self._seed)
-        if proven:
+        if proven and (values is None or not self._at_least):
             self.bound = min(self.bound, least if values is None else values[0] * self._unit)
         return values
 
@@ -108,11 +117,11 @@ class ExactSearch:
         unit = self._unit * columns.mean_weight
         objective, flows = eye_array(1, len(columns)), eye_array(len(columns) - 1, len(columns), k=1)
         weights = np.bincount(pairs.network.commodities.of_demand, pairs.network.demand_weights)
-        most_flow = weights[columns.commodity] * self.bound / unit
+        most_flow = weights[columns.commodity] * (least if self._at_least else self.bound) / unit
         (cliques, clique_sizes), covers = limits.cliques(), limits.covers()
         rows = [
             Rows([columns.balances], 0, 0),
-            Rows([objective], least / self._unit, self.bound / self._unit),
+            Rows([objective], least / self._unit, (least if self._at_least else self.bound) / self._unit),
             Rows([columns.loads, -self._rates / unit], most=pairs.wired / unit),
             Rows([None, cliques], most=clique_sizes * size),
             Rows([None, _incidence(limits.exact, len(self._pair)).T, -covers], most=0),
@@ -137,7 +146,32 @@ class ExactSearch:
         at_leaves = csr_array(leaving[leaves] @ csr_array(self._rates)[columns.pair])
         at_leaves.data = 1.0 + (at_leaves.data >= np.repeat(sent[leaves], np.diff(at_leaves.indptr)))
         rows.append(Rows([None, at_leaves], least=2))
-        return IntegerProgram(rows, len(columns) if whole else None)
+        if not self._at_least:
+            return IntegerProgram(rows, slice(len(columns), None) if whole else slice(0))
+        rows += self._whole_loads(least, leaving[leaves], leaves)
+        counts = slice(len(columns), len(columns) + len(self._pair))
+        program = IntegerProgram(rows, slice(counts.start, -len(self._pair)) if whole else slice(0))
+        program.stop_at_first(minimising=counts)
+        return program
+
+    def _whole_loads(self, throughput: float, leaving: csr_array, leaves: Indices) -> list[Rows]:
+        """A slot carries a whole number of demands, unless a flow was split before it.
+
+        A slot needs a *token* to use the rest of its capacity. A leaf with one slot passes on a token only
+        if it gets one, and each further slot gives it two.
+        """
+        columns, links = self._columns, eye_array(len(self._pair))
+        on_pair = _incidence(self._pair, len(self._pairs))[columns.pair]
+        demands = self._rates.sum(axis=0) / (throughput * columns.mean_weight)
+        whole, rest = (on_pair @ diags_array(part) for part in np.divmod(demands, 1))
+        flows = eye_array(len(columns) - 1, len(columns), k=1) * (self._unit / throughput)
+        passed_on = csr_array(columns.balances)[leaves][:, 1:] @ on_pair
+        no_next_hops = [None] if self._pairs.single_path else []
+        return [
+            Rows([flows, -whole, None, *no_next_hops, -rest], most=0),
+            Rows([None, -links, None, *no_next_hops, links], most=0),
+            Rows([None, -2 * leaving @ on_pair, None, *no_next_hops, passed_on], most=-2),
+        ]
 
 
 def _incidence(rows: Indices, count: int) -> csr_array:

@@ -13,6 +13,13 @@ from suite.solvers.clock import perf_counter
 from suite.solvers.engine.lp import GrowingLP
 
 _GAP = 1e-7
+_SLOW_FEATURES = (
+    "mip_allow_cut_separation_at_nodes",
+    "mip_allow_restart",
+    "mip_heuristic_run_rens",
+    "mip_heuristic_run_rins",
+    "mip_heuristic_run_root_reduced_cost",
+)
 
 
 class Rows(NamedTuple):
@@ -24,9 +31,9 @@ class Rows(NamedTuple):
 
 
 class IntegerProgram(GrowingLP):
-    """Maximises the first column. Those from `first_whole` on, if that is given, take whole numbers."""
+    """Maximises the first column. The columns of `whole_columns` take whole numbers."""
 
-    def __init__(self, rows: list[Rows], first_whole: int | None) -> None:
+    def __init__(self, rows: list[Rows], whole_columns: slice) -> None:
         super().__init__()
         for blocks, least, most in rows:
             height = next(block for block in blocks if block is not None).shape[0]
@@ -35,9 +42,17 @@ class IntegerProgram(GrowingLP):
         matrix = block_array([row.blocks + [None] * (kinds - len(row.blocks)) for row in rows], format="csc")
         for cost, part in ((-1, matrix[:, :1]), (0, matrix[:, 1:])):
             self.add_columns(cost, part.indptr[:-1], part.indices, part.data)
-        whole = np.arange(first_whole or self.columns, self.columns, dtype=np.int32)
+        whole = np.arange(self.columns, dtype=np.int32)[whole_columns]
         self._highs.changeColsIntegrality(len(whole), whole, np.full(len(whole), HighsVarType.kInteger))
         self._set(mip_rel_gap=_GAP, mip_abs_gap=0.0, mip_feasibility_tolerance=1e-8)
+
+    def stop_at_first(self, minimising: slice) -> None:
+        """Any solution will do. The sum of these columns guides the search, which goes for quick nodes."""
+        columns = np.arange(self.columns, dtype=np.int32)[minimising]
+        self._highs.changeColsCost(len(columns), columns, np.ones(len(columns)))
+        self._set(mip_max_improving_sols=1, mip_pscost_minreliable=1, mip_heuristic_effort=0.0)
+        for option in _SLOW_FEATURES:
+            self._highs.setOptionValue(option, False)  # An older HiGHS lacks some, which is harmless.
 
     def best(self, deadline: float, most_nodes: int, seed: int = 0) -> tuple[Floats | None, bool]:
         """The best values that were found, if any, and whether it is proven that none are better."""

@@ -8,6 +8,7 @@ from suite.instances.solution import TOLERANCE, Solution
 from suite.solvers.clock import perf_counter
 from suite.solvers.frames.annealing import Annealing
 from suite.solvers.frames.exact import ExactSearch, Span
+from suite.solvers.frames.one_commodity import has_equal_demands_on_air
 from suite.solvers.frames.pairs import Pairs
 from suite.solvers.frames.plan import Plan, better
 from suite.solvers.frames.rerouting import rerouted
@@ -31,6 +32,7 @@ class Search:
 
     def __init__(self, pairs: Pairs, solution: Solution, plainest: Plan, size: int) -> None:
         self._pairs, self._solution, self._size = pairs, solution, size
+        self._has_whole_loads = has_equal_demands_on_air(pairs)
         self._rng, self._span = np.random.default_rng(0), Span.empty(len(pairs))
         slots = [plainest.slots[slot % len(plainest.slots)] for slot in range(size)]
         self.best = Plan.of(pairs, slots, plainest.flows)
@@ -54,7 +56,7 @@ class Search:
         flows = len(self._pairs.network.commodities.roots) * len(self._pairs.instance.links)
         if flows <= _TINY_FLOWS:
             self._solve_exactly(0.0, deadline, _FIRST_BRANCHES)
-        elif self.is_small:
+        elif self.is_small and not self._has_whole_loads:
             self._anneal(_ROUNDS[:_QUICK], enough, deadline)
             self._solve_exactly(0.0, deadline, _FIRST_BRANCHES)
         if not self.is_optimal:
@@ -62,7 +64,7 @@ class Search:
         if not self.is_optimal and self.best.throughput < enough:
             self._recombine(0.0, deadline, [self._span, self._span.widened()])
         if self.is_small and not self.is_optimal:
-            self._solve_exactly(0.0, deadline, _ANY_BRANCHES)
+            self._prove(deadline)
 
     def reach(self, goal: float, deadline: float, thoroughly: bool) -> None:
         """Looks for a frame of this throughput, and for none better."""
@@ -70,7 +72,7 @@ class Search:
         if self.best.throughput >= goal:
             return
         if self.is_small:
-            self._solve_exactly(goal, deadline, _ANY_BRANCHES)
+            self._solve_exactly(goal, deadline, _ANY_BRANCHES, self._has_whole_loads)
         elif thoroughly:
             self._recombine(goal, deadline, [self._span])
 
@@ -130,15 +132,22 @@ class Search:
                 self.best = better(self.best, found)
                 return
 
-    def _solve_exactly(self, least: float, deadline: float, branches: int) -> None:
+    def _prove(self, deadline: float) -> None:
+        """The integer program on all pairs, again and again if it stops at the first frame that is better."""
+        former = -1.0
+        while not self.is_optimal and self.best.throughput > former:
+            former = self.best.throughput
+            self._solve_exactly(0.0, deadline, _ANY_BRANCHES, self._has_whole_loads)
+
+    def _solve_exactly(self, least: float, deadline: float, branches: int, at_least: bool = False) -> None:
         least = max(least, self._worth_finding())
         if least <= self.bound:
-            exact = ExactSearch(self._pairs, self._size, self.bound)
+            exact = ExactSearch(self._pairs, self._size, self.bound, at_least=at_least)
             found = exact.best(least, deadline, branches)
             self.best, self.bound = better(self.best, found), exact.bound
 
     def _worth_finding(self) -> float:
-        return max(self.best.throughput * (1 + TOLERANCE), _LEAST_SHARE * self._solution.objective)
+        return max(self.best.throughput * (1 + 5 * TOLERANCE), _LEAST_SHARE * self._solution.objective)
 
 
 def _progress(rounds: int, deadline: float) -> Iterator[float]:

@@ -72,6 +72,20 @@ def test_the_frame_of_fifteen_scattered_nodes_is_the_best_over_all_sets(seed, sl
     assert frame.solution.objective == pytest.approx(best_frame(network, slots), rel=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_the_exact_search_alone_finds_the_best_frame_at_a_gateway(monkeypatch, seed):
+    """Uploads and downloads, one or two gateways, and rooms in which all or most links conflict."""
+    monkeypatch.setattr(search.Search, "_anneal", lambda *_: None)
+    monkeypatch.setattr(search, "_TINY_FLOWS", 0)
+    points, gateways = np.random.default_rng(seed).uniform(0, 34, (6, 2)), (0, 1)[: 1 + (seed % 5 == 4)]
+    ends = [((node,), gateways)[:: -1 if seed % 3 == 2 else 1] for node in range(len(gateways), 6)]
+    settings = {"interference": "protocol", "interference_range_m": (50, 22)[seed % 2]}
+    network = Network(points.tolist(), settings, [], [Demand(*pair) for pair in ends], [], {})
+    frame = tdma_frame(network.instance, best_solution(network.instance), 5 + seed % 3)
+    assert frame.optimal
+    assert frame.solution.objective == pytest.approx(best_frame(network, 5 + seed % 3), rel=1e-5)
+
+
 @pytest.mark.parametrize(("slots", "each"), [(2, 0), (3, 1), (4, 1), (5, 2), (9, 3)])
 def test_counts_that_only_cliques_allow_are_not_taken_for_a_frame(monkeypatch, slots, each):
     """Five links conflict in a ring. Cliques allow each half the slots, but a slot holds two of them."""

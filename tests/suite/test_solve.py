@@ -11,7 +11,18 @@ import pytest
 
 import suite
 from suite.cli import main
-from suite.instances import NetworkOptions, Recipe, generate, read_instance, read_solution, verify
+from suite.frame_tables import routes_csv
+from suite.instances import (
+    Demand,
+    Edge,
+    NetworkOptions,
+    Recipe,
+    build_instance,
+    generate,
+    read_instance,
+    read_solution,
+    verify,
+)
 from suite.solvers.clique_cg import solver
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -70,6 +81,22 @@ def test_a_frame_on_two_channels_names_them(command):
     header, *rows = csv.reader(Path("nodes.solution.frame.csv").read_text().splitlines())
     assert header == ["slot", "source", "target", "channel"]
     assert sorted(row[3] for row in rows) == ["0", "1"]
+
+
+def test_the_routes_table_follows_split_flows_to_each_gateway_and_quotes_ids():
+    cables = {("s,1", "b"): 3, ("s,1", "a"): 1, ("a", "g"): 1, ("b", "h"): 3}
+    edges, nodes = (
+        [Edge(*ends, rate, wired=True) for ends, rate in cables.items()],
+        ["g", "h", "b", "a", "s,1"],
+    )
+    points = [(100 * k, 0) for k in range(5)]
+    instance = build_instance("fork", nodes, points, [Demand("s,1", ("g", "h"))], links=edges)
+    assert routes_csv(instance, suite.solve(instance, slots=1).frame).splitlines()[1:] == [
+        '1,"s,1",g h,"s,1",b,3,0.75',
+        '1,"s,1",g h,"s,1",a,1,0.25',
+        '1,"s,1",g h,b,h,3,1',
+        '1,"s,1",g h,a,g,1,1',
+    ]
 
 
 def test_parallel_links_are_one_bottleneck(command):
