@@ -12,7 +12,7 @@ from suite.instances.arrays import Floats, Indices
 from suite.instances.flows import flow_matrix
 from suite.instances.ragged import Ragged
 from suite.outputs import ROUTE_COLUMNS
-from suite.reports.table_files import csv_cell, frame_csv
+from suite.reports.table_files import csv_cell
 
 if TYPE_CHECKING:
     from suite.solvers.frames.tdma import Frame
@@ -20,19 +20,20 @@ if TYPE_CHECKING:
 
 def slots_csv(instance: Instance, frame: "Frame") -> str:
     """A row for each link of each slot. Channels and rates are given where a link has a choice of them."""
-    radio, rows = instance.radio, []
-    for slot, links in enumerate(frame.slots):
-        for link in links:
-            channel = radio.channel_labels[instance.channels[link]]
-            rows.append((slot, *instance.ends(link), channel, f"{instance.capacities[link]:.9g}"))
-        if not len(links):
-            rows.append((slot, "", "", "", ""))
-    columns = ["slot", "source", "target"]
+    radio, columns, slots = instance.radio, ["slot", "source", "target"], Ragged.of(frame.slots)
+    links, ids = np.unique(slots.members), np.array([csv_cell(node) for node in instance.nodes], object)
+    cells = ids[instance.links[links, 0]] + "," + ids[instance.links[links, 1]]
     if len(radio.channel_labels) > 1:
         columns.append("channel")
+        labels = np.array([f",{csv_cell(label)}" for label in radio.channel_labels], object)
+        cells += labels[instance.channels[links]]
     if radio.interference == "sinr" and len(radio.rate_steps()[0]) > 1:
         columns.append("mbps")
-    return frame_csv(pd.DataFrame(rows, columns=["slot", "source", "target", "channel", "mbps"])[columns])
+        cells += _formatted(instance.capacities[links], ",%.9g")
+    lines, blank = [",".join(columns)], "," * (len(columns) - 2)
+    for slot, own in enumerate(slots.rows()):
+        lines += [f"{slot},{link}" for link in cells[np.searchsorted(links, own)].tolist() or [blank]]
+    return "\r\n".join([*lines, ""])
 
 
 def routes_csv(instance: Instance, frame: "Frame") -> str:

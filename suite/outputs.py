@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
@@ -11,6 +12,8 @@ from typing import Any
 
 from suite.instances import InputError, NetworkOptions
 from suite.instances.storage import FileKind
+
+_SOLUTION_HEAD = re.compile(rb'{"format":\d+,"objective":[^,]+,"upper_bound":[^,]+,"schedule":\[')
 
 
 def _json_object(content: bytes) -> dict[str, Any]:
@@ -22,6 +25,9 @@ def _json_object(content: bytes) -> dict[str, Any]:
 
 
 def _is_solution(content: bytes) -> bool:
+    """A large one takes seconds to decode, so ours is first told by how it begins."""
+    if _SOLUTION_HEAD.match(content) and b'"flows":[' in content:
+        return True
     return _json_object(content).keys() >= {"format", "objective", "upper_bound", "schedule", "flows"}
 
 

@@ -34,6 +34,10 @@ if TYPE_CHECKING:
 
 # The search ends early enough to leave time for the frame, and for writing, which grows with the network.
 _FRAME_SHARE = 0.2
+_LEAST_FRAME_SHARE = 0.1
+"""A frame that got no time is next to useless, so it gets this share even if the search has overrun."""
+_FRAME_WRITING = 1.5
+"""The frame's files take about so many times as long to write as the solution's."""
 _WRITING_SHARE = 0.15
 _WRITING_SECONDS_PER_LINK = 1e-4
 _SECONDS_AFTER_INTERRUPT = 2.0
@@ -89,14 +93,20 @@ def solve(
         if on_progress:
             on_progress(solution)
 
-    if out is not None:
-        deadline -= min(_WRITING_SHARE * time_limit, _WRITING_SECONDS_PER_LINK * len(instance.links))
+    writing = (
+        0.0
+        if out is None
+        else min(_WRITING_SHARE * time_limit, _WRITING_SECONDS_PER_LINK * len(instance.links))
+    )
     search_share = 1 if slots is None else 1 - _FRAME_SHARE
     is_cold = False
 
     def finished(solution: PricedSolution, interrupted: bool = False) -> Answer:
         answer = Answer(instance, solution, imported.notes, interrupted, asked_gap=gap)
-        return _finished(answer, slots, single_path, out, deadline)
+        least = _LEAST_FRAME_SHARE * time_limit
+        if interrupted:
+            least = min(least, _SECONDS_AFTER_INTERRUPT)
+        return _finished(answer, slots, single_path, out, deadline, least)
 
     try:
         with clean_interrupts():
@@ -105,7 +115,7 @@ def solve(
                     if found := ColdStart.solution(instance, gap, keep):
                         return finished(found)
             _ = instance.conflicts  # built now, so that the search is given only the time that remains
-            seconds = max(deadline - perf_counter(), 0.0) * search_share
+            seconds = max(deadline - writing - perf_counter(), 0.0) * search_share
             return finished(best_solution(instance, gap, seconds, keep))
     except KeyboardInterrupt:  # during the search, or while its result was being written
         if latest is None:
@@ -118,15 +128,23 @@ def solve(
 
 
 def _finished(
-    answer: Answer, slots: "Slots | None", single_path: bool, out: str | Path | None, deadline: float
+    answer: Answer,
+    slots: "Slots | None",
+    single_path: bool,
+    out: str | Path | None,
+    deadline: float,
+    least_seconds: float,
 ) -> Answer:
     """The answer with its frame, if one is asked for, and written to `out`, if that is given."""
+    began = perf_counter()
     if out is not None:
         answer.write(out)  # before the frame is made, so that a failure there does not lose the solution
     if slots is not None:
         from suite.solvers.frames.tdma import tdma_frame
 
-        frame = tdma_frame(answer.instance, answer.solution, slots, deadline - perf_counter(), single_path)
+        now = perf_counter()
+        seconds = max(deadline - now - _FRAME_WRITING * (now - began), least_seconds)
+        frame = tdma_frame(answer.instance, answer.solution, slots, seconds, single_path)
         answer = replace(answer, frame=frame, interrupted=answer.interrupted or frame.interrupted)
         if out is not None and not frame.starved:
             answer.write_frame(out)

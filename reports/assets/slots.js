@@ -1,6 +1,6 @@
 // The chart with a row for each node and a column for each step. Only the part in view is drawn.
 const ROW = 18;
-const NARROWEST = { slot: 9, set: 4 };
+const NARROWEST = { slot: 7, set: 4 };
 
 class SlotChart {
   constructor(root, network, change) {
