@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from suite.solvers.frames.tdma import Frame
 
 _BOTTLENECKS_LISTED = 10
+_POOR_FRAME = 0.85
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,10 @@ def _cautions(
         cautions.append("The search was interrupted, and this is the best that it had found.")
     if frame and frame.solution.objective <= 0:
         cautions.append("The frame leaves a demand with no throughput, so do not deploy it. Raise --slots.")
+    elif frame and frame.timed_out and frame.solution.objective < _POOR_FRAME * solution.objective:
+        cautions.append(
+            "The time ran out while the frame was being made. Raise --time-limit for a better one."
+        )
     return cautions
 
 

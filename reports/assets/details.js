@@ -79,7 +79,8 @@ class Details {
     const links = network.linksOf[pair].filter((link) => plan.airtime[link] > 0);
     const placed = !network.unplaced.has(from) && !network.unplaced.has(to);
     const length = Math.hypot(...network.positions[from].map((value, axis) => value - network.positions[to][axis]));
-    const rank = bottleneck && `Bottleneck #${bottleneck.rank + 1}, with a price share of ${percent(bottleneck.share)}.`;
+    const ofWhat = plan.noun === "slot" ? " of the ideal schedule" : "";
+    const rank = bottleneck && `Bottleneck #${bottleneck.rank + 1}${ofWhat}, with a price share of ${percent(bottleneck.share)}.`;
     this.#heading(`Link ${network.pairName(pair)}`);
     this.#note([rank, network.boost(pair) > 1 && `By radio it is boosted to ${figures(network.boost(pair))} times the reach.`]);
     this.#facts([["Carries", mbps(plan.traffic[pair])], placed && ["Length", `${figures(length)} m`]]);

@@ -39,6 +39,8 @@ class Frame:
     optimal: bool = False
     """Whether it is proven that no frame of this length delivers more."""
     interrupted: bool = False
+    timed_out: bool = False
+    """Whether the time limit ended the search."""
 
     def starvation(self, instance: Instance) -> str:
         """Says which demand is starved, and what to do."""
@@ -86,11 +88,12 @@ def tdma_frame(
                 search.maximise(_ENOUGH * solution.objective, deadline)
     except KeyboardInterrupt:
         interrupted = True
-    search = lengths.chosen()
+    search, timed_out = lengths.chosen(), perf_counter() >= deadline
 
     links, found = as_solution(pairs, search.best, solution.upper_bound)
     verify(instance, found)
     starved = () if found.objective > 0 else tuple(pairs.starved_by(search.best.flows, links).tolist())
     # Where a demand's source was chosen for it, the bound holds only for that choice.
     optimal = search.is_optimal and pairs.network.demand_ends is instance.demand_ends
-    return Frame(links, found, starved, len(plainest.slots) if starved else None, optimal, interrupted)
+    enough_slots = len(plainest.slots) if starved else None
+    return Frame(links, found, starved, enough_slots, optimal, interrupted, timed_out and not optimal)

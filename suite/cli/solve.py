@@ -126,8 +126,12 @@ def _frame(frame: "Frame", solution: "Solution", unit: str) -> str:
     rate, size = frame.solution.objective, len(frame.slots)
     if frame.starved:
         return f"not written: {counted(len(frame.starved), 'demand')} starved with --slots {size}"
-    proof = "; no frame of that length gives more" if frame.optimal else ""
-    return f"{rate:.7g} {unit} with --slots {size} ({rate / solution.objective:.1%} of the above{proof})"
+    remark = ""
+    if frame.optimal:
+        remark = "; no frame of that length gives more"
+    elif frame.timed_out:
+        remark = "; a longer --time-limit may give more"
+    return f"{rate:.7g} {unit} with --slots {size} ({rate / solution.objective:.1%} of the above{remark})"
 
 
 def _pair(instance: "Instance", link: int) -> str:

@@ -144,6 +144,11 @@ def test_the_page_warns_of_a_missed_gap_an_interruption_and_a_starving_frame():
     assert "was reached" not in words(instance, solution, asked_gap=0.06)
     assert "interrupted" in words(instance, solution, asked_gap=0.01, interrupted=True)
     assert "do not deploy" not in words(instance, solution, frame=frame)
+    frame.timed_out, better = True, replace(solution, objective=2 * solution.objective)
+    assert ["while the frame" in words(instance, each, frame=frame) for each in (solution, better)] == [
+        False,
+        True,
+    ]
     frame.solution = replace(frame.solution, objective=0, flows=0 * frame.solution.flows)
     assert "do not deploy" in words(instance, solution, frame=frame)
 

@@ -210,7 +210,7 @@ def test_with_no_time_or_at_ctrl_c_there_is_still_a_frame(monkeypatch, slots, in
     instance = generate(Recipe("grid", 30), 0)
     frame = tdma_frame(instance, best_solution(instance, 0.1), slots, math.inf if interrupted else 0)
     assert verify(instance, frame.solution) > 0
-    assert frame.interrupted == interrupted
+    assert (frame.interrupted, frame.timed_out) == (interrupted, not interrupted)
 
 
 def test_ctrl_c_within_the_integer_program_is_not_lost(monkeypatch):

@@ -22,7 +22,7 @@ def plain_frame(instance, slots_per_link=1):
     objective = float(1 / (load / (airtime * instance.capacities)).max())
     solution = Solution(objective, slots, np.ones(len(slots)) / len(slots), flows * objective)
     verify(instance, solution)
-    return SimpleNamespace(slots=slots, solution=solution)
+    return SimpleNamespace(timed_out=False, slots=slots, solution=solution)
 
 
 def _fewest_hops(instance):
