@@ -1,8 +1,10 @@
 """Solutions to and from JSON, where links are named by their nodes and channels."""
 
+import gc
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -26,8 +28,20 @@ from suite.instances.storage import load_json, reading, write_atomically
 
 def read_solution(path: str | Path, instance: Instance) -> Solution:
     """The solution in a file, not yet verified."""
-    with reading(path):
+    with reading(path), _no_garbage_collection():
         return solution_from_document(load_json(path), instance)
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """A large schedule is millions of small lists, and searching them for cycles doubles the time to read."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def write_solution(path: str | Path, instance: Instance, solution: Solution) -> None:

@@ -21,6 +21,8 @@ from suite.instances.proofs.parts import Cliques, Part, Region, first_copies
 from suite.instances.solution import TOLERANCE, Solution
 
 _NO_HINT = np.empty(0, np.int32)
+_FEW_LINKS = 3000
+"""Up to so many priced links, a bound that its parts do not add up to gets a second chance."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,8 @@ class _Check:
         """The bound that the parts give or, if that falls short of the claim, a search at the prices."""
         by_parts = self._by_parts(parts) if parts else Weight(0.0, inf)
         low, high = by_parts
-        if high > self._allowed:
+        worth_a_search = low <= self._allowed or np.count_nonzero(self._one_copy()) <= _FEW_LINKS
+        if high > self._allowed and worth_a_search:
             whole = self._whole()
             low, high = max(low, whole.low), min(high, whole.high)
             if whole.low > self._allowed:

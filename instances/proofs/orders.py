@@ -1,6 +1,7 @@
 """Prepares links for the sweep: leaves out those that cannot matter, and orders the others."""
 
 from collections.abc import Iterator
+from time import monotonic
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,9 +13,13 @@ from suite.instances.proofs.clashes import Clashes
 from suite.instances.proofs.sweep import drop_dominated, sweep
 
 _DIRECTIONS, _SMOOTHING_ROUNDS = 12, 6
+_LINKS_PER_BATCH = 200
+"""The clock is read after so many links have been tested for dominance."""
 _THINNING = 3
 """Orders are compared by sweeping one link in so many."""
 _FEW_STATES, _MOST_STATES = 5_000, 2_000_000
+_MOST_CLASHES = 30_000_000
+"""With more, ordering the links would take long, and no order would make them quick to sweep."""
 
 
 def sweep_order(clashes: Clashes, links: Ints, weights: Floats, hint: Ints, deadline: float) -> Indices:
@@ -24,11 +29,16 @@ def sweep_order(clashes: Clashes, links: Ints, weights: Floats, hint: Ints, dead
     ranks[hint] = np.arange(len(hint))
     ranks = ranks[links]
     for candidates in np.flatnonzero(np.isnan(ranks)), np.arange(len(links)):
-        drop_dominated(rows, weights, candidates, kept)
+        batches, dropped = np.array_split(candidates, len(candidates) // _LINKS_PER_BATCH + 1), True
+        while dropped:
+            outcomes = [drop_dominated(rows, weights, own, kept) for own in batches if monotonic() < deadline]
+            dropped = any(outcomes)
     places, ranks = np.flatnonzero(kept), ranks[kept]
     hinted = ~np.isnan(ranks)
     if hinted.all():
         return places[np.argsort(ranks)]
+    if monotonic() > deadline or np.bitwise_count(rows[places]).sum() > _MOST_CLASHES:
+        return places
     graph = csr_array(from_bits(clashes.rows(links[places]), len(places)))
     if hinted.mean() > 0.5:  # The others go to the middle of the hinted links that they clash with.
         middles = graph @ np.nan_to_num(ranks) / np.maximum(graph @ hinted.astype(float), 1)
@@ -41,7 +51,7 @@ def sweep_order(clashes: Clashes, links: Ints, weights: Floats, hint: Ints, dead
         states = sweep(clashes.rows(links[sample]), weights[sample], deadline, fewest)[1]
         if states < fewest or best is places:
             best, fewest = places[order], min(states, fewest)
-        if fewest < _FEW_STATES:
+        if fewest < _FEW_STATES or monotonic() > deadline:
             break
     return best
 

@@ -112,29 +112,28 @@ def _decided(
 
 
 @njit(cache=True)
-def drop_dominated(rows: Bits, weights: Floats, candidates: Offsets, kept: Bools) -> None:
-    """Clears `kept` for candidates that some heaviest set does without.
+def drop_dominated(rows: Bits, weights: Floats, candidates: Offsets, kept: Bools) -> bool:
+    """Clears `kept` for candidates that some heaviest set does without, and says whether it did.
 
     A set can trade a link for a rival that weighs as much as the link and all that only the rival blocks.
     """
     left = np.zeros(rows.shape[1], np.uint64)
     for link in range(len(kept)):
         left[link // 64] |= np.uint64(kept[link]) << np.uint64(link % 64)
-    changed = True
-    while changed:
-        changed = False
-        for link in candidates:
-            for word in range(len(left)):
-                rivals = rows[link, word] & left[word]
-                while rivals and kept[link]:
-                    rival = 64 * word + np.int64(lowest_bit(rivals))
-                    rivals &= rivals - _ONE
-                    gain = weights[rival] - weights[link] if rival != link else -1.0
-                    for other in range(len(left) if gain >= 0 else 0):
-                        lost = rows[rival, other] & ~rows[link, other] & left[other]
-                        while lost and gain >= 0:
-                            gain -= weights[64 * other + np.int64(lowest_bit(lost))]
-                            lost &= lost - _ONE
-                    if gain >= 0:
-                        kept[link], changed = False, True
-                        left[link // 64] &= ~(_ONE << np.uint64(link % 64))
+    changed = False
+    for link in candidates:
+        for word in range(len(left)):
+            rivals = rows[link, word] & left[word]
+            while rivals and kept[link]:
+                rival = 64 * word + np.int64(lowest_bit(rivals))
+                rivals &= rivals - _ONE
+                gain = weights[rival] - weights[link] if rival != link else -1.0
+                for other in range(len(left) if gain >= 0 else 0):
+                    lost = rows[rival, other] & ~rows[link, other] & left[other]
+                    while lost and gain >= 0:
+                        gain -= weights[64 * other + np.int64(lowest_bit(lost))]
+                        lost &= lost - _ONE
+                if gain >= 0:
+                    kept[link], changed = False, True
+                    left[link // 64] &= ~(_ONE << np.uint64(link % 64))
+    return changed
