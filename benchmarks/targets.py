@@ -12,24 +12,34 @@ from suite.instances import Instance, Radio
 from suite.instances.rules.interference import conflict_graph
 from suite.solvers.clique_cg.solver import best_solution
 from suite.solvers.engine.loop import initial_sets
-from suite.solvers.engine.master import Master
+from suite.solvers.engine.master import Master, WholeMaster
 from suite.solvers.pricers.mwis import Mwis
+from suite.solvers.rivals.textbook import Textbook
 
 from .general_networks import to_gateways, with_radio
 from .networks import network, open_run, pricing_run, target
-from .textbook import textbook as run_textbook
 
 FAMILIES = ("random", "grid")
 
 
-def replay(instance: Instance, sets: list) -> tuple[float, float]:
-    """Seconds that the shared master takes over these sets, solving after each, and its last objective."""
-    began, master = process_time(), Master(instance)
+def replay(kind: type[Master], instance: Instance, sets: tuple) -> float:
+    """Seconds that a master takes over these sets, solving after each."""
+    began, master = process_time(), kind(instance)
     for fresh in initial_sets(instance), *([links] for links in sets):
         for links in fresh:
             master.add(links)
-        objective = master.solve().objective
-    return process_time() - began, objective
+        master.solve()
+    return process_time() - began
+
+
+def untuned_textbook(instance: Instance, goal: float, time_limit: float) -> tuple[float, float, tuple]:
+    """Its seconds until the goal or the limit, its objective then, and the sets that it has priced."""
+    began, solver = process_time(), Textbook(tuned=False)
+    solver.start(instance)
+    for solution in solver.iterations():
+        if (seconds := process_time() - began) > time_limit or solution.objective >= goal:
+            break
+    return seconds, solution.objective, solver.master.sets[len(initial_sets(instance)) :]
 
 
 def textbook(families: tuple[str, ...] = FAMILIES, count: int = 4, time_limit: float = 40) -> None:
@@ -41,12 +51,11 @@ def textbook(families: tuple[str, ...] = FAMILIES, count: int = 4, time_limit: f
     for family in families:
         rows = []
         for instance in (network(family, 200, number=number) for number in range(count)):
-            base = run_textbook(instance, target(instance), time_limit)
-            master_seconds, objective = replay(instance, base.sets)
-            assert abs(objective / base.objective - 1) < 1e-6, "The two masters disagree."
-            mwis = pricing_run(Mwis(), instance, min(target(instance), base.objective))
+            seconds, objective, sets = untuned_textbook(instance, target(instance), time_limit)
+            masters = [replay(kind, instance, sets) for kind in (WholeMaster, Master)]
+            mwis = pricing_run(Mwis(), instance, min(target(instance), objective))
             ours = open_run(instance, target(instance))
-            rows.append((base.seconds, len(base.sets), ours, *mwis, base.master_seconds, master_seconds))
+            rows.append((seconds, len(sets), ours, *mwis, *masters))
             print(f"  {instance.name}:", *(f"{value:.4g}" for value in rows[-1]), flush=True)
         base, base_count, ours, mwis, mwis_count, plain, shared = map(geometric_mean, zip(*rows, strict=True))
         print(

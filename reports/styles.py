@@ -22,8 +22,17 @@ _COLOURS = {
     "magenta": ("#c020c8", "#e96df0"),
     "teal": ("#0f6f78", "#46c6d2"),
     "red": ("#d01c3a", "#ff6b7f"),
+    "navy": ("#223a70", "#7f9fe8"),
+    "lime": ("#5fa814", "#9be04f"),
+    "violet": ("#8f55d6", "#c9a3ff"),
 }
-_DASHES = {"solid": (), "dashed": (6, 3), "dotted": (1.5, 2.5), "dash-dot": (7, 2.5, 1.5, 2.5)}
+_DASHES = {
+    "solid": (),
+    "dashed": (6, 3),
+    "dotted": (1.5, 2.5),
+    "dash-dot": (7, 2.5, 1.5, 2.5),
+    "long": (13, 3),
+}
 MARKERS = {
     "circle": ("o", "M-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0"),
     "square": ("s", "M-3-3h6v6h-6z"),
@@ -48,6 +57,11 @@ _BUILT_IN = {
     "dqn": ("wine", "dash-dot", "circle"),
     "graph-q": ("teal", "dashed", "cross"),
     "ant-q": ("brown", "dotted", "star"),
+    "exact": ("lime", "long", "circle"),
+    "textbook": ("navy", "long", "square"),
+    "mwu": ("red", "dash-dot", "diamond"),
+    "backpressure": ("violet", "dashed", "circle"),
+    "route-colour": ("magenta", "dotted", "triangle"),
     "rl:model=small": ("magenta", "dotted", "circle"),
     "rl:model=medium": ("red", "dashed", "triangle"),
     "rl:model=large": ("sky", "solid", "cross"),

@@ -13,9 +13,10 @@ if TYPE_CHECKING:
 VERSIONS = {
     "random": 1,
     "greedy": 1,
-    "mwis": 1,
+    "mwis": 2,
+    "exact": 1,
     "mrc": 1,
-    "smoothed": 1,
+    "smoothed": 2,
     "rl": 1,
     "gnn": 1,
     "guided": 1,
@@ -24,6 +25,10 @@ VERSIONS = {
     "graph-q": 1,
     "ant-q": 1,
     "clique-cg": 2,
+    "textbook": 1,
+    "mwu": 1,
+    "backpressure": 1,
+    "route-colour": 1,
     "fallback": 1,  # what `+exact` adds to a pricer
     "toolkit": 1,  # the searches, routes and other helpers that `suite.solvers` offers to plugins
     "learning": 1,  # the features and layers of `suite.solvers.learning`

@@ -189,3 +189,24 @@ class Master:
             # A very light demand was lost in the tolerance. Sending it afterwards costs next to nothing.
             return flows + self._quickest_paths(missing)
         return flows
+
+
+class WholeMaster(Master):
+    """The whole arc-flow LP from the start, with its duals as HiGHS gives them. It is the plain baseline."""
+
+    def __init__(self, instance: Instance) -> None:
+        super().__init__(instance)
+        self._add_sets()
+        # A link within one end of a demand is of no use to it.
+        tails, heads = (self._node_rows[:, nodes] for nodes in instance.links.T)
+        useful = ((tails != heads) | (tails == ABSENT)) & (self._airtime < 1 / TOLERANCE)
+        commodities, links = np.nonzero(useful)
+        self._add_flows(commodities, links.astype(np.int32))
+
+    def solve(self, deadline: float = math.inf) -> Optimum:
+        self._add_sets()
+        self._lp.solve(deadline)
+        prices = arcs.link_prices(
+            self._lp.duals(), self._link_rows, self._airtime, np.ones_like(self._usable)
+        )
+        return self._optimum(prices / self._mean_weight)

@@ -51,13 +51,13 @@ def parts_behind(name: str) -> list[str]:
         return []
     inner = name.removeprefix(f"{_PACKAGE}.").removeprefix("suite.")
     inner = _exports().get(inner, inner)
-    if inner.startswith("pricers."):
-        return _nearest_pricers(f"{_PACKAGE}.{inner}")
+    if inner.startswith(("pricers.", "rivals.")):
+        return _nearest_solvers(f"{_PACKAGE}.{inner}")
     return next((parts for prefix, parts in _PARTS_BY_PREFIX.items() if _is_within(inner, prefix)), [])
 
 
-def _nearest_pricers(name: str) -> list[str]:
-    """The built-in pricers in the smallest module or package that holds both the name and any of them."""
+def _nearest_solvers(name: str) -> list[str]:
+    """The built-in solvers in the smallest module or package that holds both the name and any of them."""
     modules = {solver: builtin.reference.partition(":")[0] for solver, builtin in BUILTINS.items()}
     while not (found := [solver for solver, module in modules.items() if _is_within(module, name)]):
         name = name.rpartition(".")[0]

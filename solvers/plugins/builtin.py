@@ -19,10 +19,15 @@ def _pricer(place: str, summary: str) -> Builtin:
     return Builtin(f"suite.solvers.pricers.{place}", "pricing", summary)
 
 
+def _rival(place: str, summary: str) -> Builtin:
+    return Builtin(f"suite.solvers.rivals.{place}", "open", summary)
+
+
 BUILTINS = {
     "random": _pricer("random:Random", "A random maximal set."),
     "greedy": _pricer("greedy:Greedy", "The heaviest link that fits, again and again."),
     "mwis": _pricer("mwis:Mwis", "The heaviest set, exactly, by SCIP."),
+    "exact": _pricer("exact:Exact", "The heaviest set, exactly, by our fastest search."),
     "mrc": _pricer("mrc:Mrc", "The bottleneck links with the most residual capacity."),
     "smoothed": _pricer("smoothed:Smoothed", "The heaviest set under smoothed duals."),
     "rl": _pricer("rl.pricer:Rl", "The paper's attention network, then a greedy search."),
@@ -35,6 +40,10 @@ BUILTINS = {
     "clique-cg": Builtin(
         "suite.solvers.clique_cg.solver:CliqueCg", "open", "Routes by cliques, schedules, and proves a bound."
     ),
+    "textbook": _rival("textbook:Textbook", "Plain column generation."),
+    "mwu": _rival("mwu:Mwu", "Multiplicative weights, with shortest paths and heavy sets."),
+    "backpressure": _rival("backpressure:Backpressure", "Max-weight scheduling, averaged over time."),
+    "route-colour": _rival("route_colour:RouteColour", "Shortest paths, then a weighted colouring."),
 }
 
 PAPER = ("rl", "random", "greedy", "mwis", "mrc")

@@ -1,14 +1,18 @@
 """The paper's MWIS: textbook column generation."""
 
-from suite.solvers import Pricer, Proposal, State, heaviest_set_by_scip
+from suite.solvers import Pricer, Proposal, State
+from suite.solvers.search.branch_and_cut import BranchAndCut
 
 
 class Mwis(Pricer):
-    """The heaviest set, exactly. Its weight proves a bound on the optimum."""
+    """The heaviest set, exactly, by SCIP. Its weight proves a bound on the optimum."""
 
     name = "mwis"
     solves_lp = True
 
+    def setup(self) -> None:
+        self._search = BranchAndCut()
+
     def propose(self, state: State) -> Proposal:
-        links, weight_bound = heaviest_set_by_scip(self.instance.conflicts, state.weights)
+        links, weight_bound = self._search.heaviest_set(self.instance.conflicts, state.weights)
         return Proposal(self.instance.conflicts.fill(links, state.weights), weight_bound)

@@ -2,14 +2,16 @@
 
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field
 
 from suite.instances import Floats
 from suite.solvers import Pricer, Proposal, State, heaviest_set, improves
 
-_FADED = 0.01
-"""A link leaves the average when its weight falls under this share of the largest."""
+_LIGHT = 0.07
+"""The search leaves out the links that weigh less than this share of the largest, and those fill the set up.
+
+They are most of the links and would take most of the time, but save no iterations on the validation streams.
+"""
 
 
 class Smoothed(Pricer):
@@ -27,13 +29,13 @@ class Smoothed(Pricer):
     def propose(self, state: State) -> Proposal:
         conflicts, memory = self.instance.conflicts, self.memory
         former = state.duals if self._prices is None else self._prices
-        weights = former * self.instance.capacities
-        former = np.where(weights > _FADED * weights.max(), former, 0.0)
         while True:
             self._prices = memory * former + (1 - memory) * state.duals
-            links, weight_bound = heaviest_set(conflicts, self._prices * self.instance.capacities)
-            filled = conflicts.fill(links, state.weights)
+            weights = self._prices * self.instance.capacities
+            counted = weights > (_LIGHT * weights.max() if memory else 0)
+            links, weight_bound = heaviest_set(conflicts, weights * counted)
+            filled = conflicts.fill(links, weights)
             if memory == 0 or improves(state, filled):
-                return Proposal(filled, weight_bound, self._prices)
+                return Proposal(filled, weight_bound, self._prices * counted)
             # The set cannot improve the master, so the present duals get twice the share.
             memory = max(2 * memory - 1, 0)

@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 
 import numpy as np
-from pyscipopt import SCIP_PARAMSETTING, Expr, Model
+from pyscipopt import SCIP_PARAMSETTING, Expr, Model, Variable
 from pyscipopt.scip import Term
 
 from suite.instances.arrays import Floats, Indices, Ints
@@ -17,7 +17,7 @@ from suite.solvers.search.local import heavy_set
 from suite.solvers.search.reduction import reduced
 
 # SCIP takes numbers under 1e-9 for zero, and reduced costs under 1e-7. The heaviest link gets this weight.
-_SCALE = 1e4
+SCALE = 1e4
 
 
 def heaviest_set_by_scip(
@@ -32,7 +32,7 @@ def heaviest_set_by_scip(
     links, left_out = reduced(conflicts, weights, pairs_only=not conflicts.budgets.bind)
     if not len(links):
         return links, left_out
-    unit, graph = weights[links].max() / _SCALE, conflicts.subgraph(links)
+    unit, graph = weights[links].max() / SCALE, conflicts.subgraph(links)
     program = _Program(graph, weights[links] / unit)
     while True:
         chosen, bound = program.solve(deadline, most_nodes)
@@ -42,17 +42,40 @@ def heaviest_set_by_scip(
         program.forbid(chosen[: last + 1])  # SCIP's tolerance let a link miss its threshold.
 
 
+def bare_model() -> Model:
+    """SCIP without its own aids. With maximal cliques as rows and a good start, they only cost time."""
+    model = Model()
+    model.hideOutput()
+    model.setPresolve(SCIP_PARAMSETTING.OFF)
+    model.setHeuristics(SCIP_PARAMSETTING.OFF)
+    model.setSeparating(SCIP_PARAMSETTING.OFF)
+    model.setParams({"misc/usesymmetry": 0, "lp/pricing": "q"})
+    return model
+
+
+def add_start(model: Model, picks: list[Variable], graph: ConflictGraph, weights: Floats) -> None:
+    """Gives SCIP a first solution, from local search. `picks` has a variable for each link."""
+    known = model.createSol()
+    for link in heavy_set(graph, weights, np.random.default_rng(0), kicks=4 * len(graph)):
+        model.setSolVal(known, picks[link], 1.0)
+    model.addSol(known)
+
+
+def best_found(model: Model, picks: list[Variable]) -> tuple[Ints, float]:
+    """Runs SCIP, and gives its best set and its bound."""
+    model.optimize()
+    if model.getStatus() == "userinterrupt":
+        raise KeyboardInterrupt
+    best, bound = model.getBestSol(), model.getDualbound()
+    chosen = np.flatnonzero([model.getSolVal(best, pick) > 0.5 for pick in picks]).astype(np.int32)
+    return chosen, math.inf if model.isInfinity(abs(bound)) else bound
+
+
 class _Program:
     """The integer program has a row for each clique, node that lacks radios, and receiver under SINR."""
 
     def __init__(self, graph: ConflictGraph, weights: Floats) -> None:
-        self._model = model = Model()
-        model.hideOutput()
-        # The rows are maximal cliques and the search starts from a heavy set, so these only cost time.
-        model.setPresolve(SCIP_PARAMSETTING.OFF)
-        model.setHeuristics(SCIP_PARAMSETTING.OFF)
-        model.setSeparating(SCIP_PARAMSETTING.OFF)
-        model.setParams({"misc/usesymmetry": 0, "lp/pricing": "q"})
+        self._model = model = bare_model()
         self._picks = [model.addVar(vtype="B", obj=weight) for weight in weights.tolist()]
         model.setMaximize()
         self._terms = [Term(pick) for pick in self._picks]
@@ -63,10 +86,7 @@ class _Program:
             self._add_radios(graph)
         if len(graph.budgets.rooms):
             self._add_receivers(graph)
-        known = model.createSol()
-        for link in heavy_set(graph, weights, np.random.default_rng(0), kicks=4 * len(graph)):
-            model.setSolVal(known, self._picks[link], 1.0)
-        model.addSol(known)
+        add_start(model, self._picks, graph, weights)
 
     def solve(self, deadline: float, most_nodes: int) -> tuple[Ints, float]:
         """The best set, and SCIP's bound."""
@@ -74,12 +94,7 @@ class _Program:
         model.setParams(
             {"limits/time": min(max(deadline - perf_counter(), 0.0), 1e20), "limits/nodes": most_nodes}
         )
-        model.optimize()
-        if model.getStatus() == "userinterrupt":
-            raise KeyboardInterrupt
-        best, bound = model.getBestSol(), model.getDualbound()
-        chosen = np.flatnonzero([model.getSolVal(best, pick) > 0.5 for pick in self._picks]).astype(np.int32)
-        return chosen, math.inf if model.isInfinity(abs(bound)) else bound
+        return best_found(model, self._picks)
 
     def forbid(self, links: Ints) -> None:
         """Rules out the sets that have all of these links."""

@@ -49,20 +49,23 @@ NETWORKS = {
 
 SETTINGS = {
     "smoothed": ["memory=0"],
+    "textbook": ["tuned=false"],
     "rl": ["scores=duals"],
     "gnn": ["scores=flat"],
     "q-table": ["rule=random"],
 }
 """Parameters that reach code which a solver's defaults do not."""
 
-CPU_BOUND = {"clique-cg", "guided", "clique_routing"}
-"""The clique relaxation magnifies last bits, and its sums and sorts use the CPU's vector instructions.
+CPU_BOUND = {"clique-cg", "guided", "clique_routing", "mwu", "backpressure"}
+"""These magnify last bits, and their sums and sorts use the CPU's vector instructions.
 
 So these traces are compared only on the kind of CPU that recorded them.
 """
 
 ITERATIONS = 10
 REPORTS = 12
+FEWER_REPORTS = {"mwu": 3, "backpressure": 3}
+"""Each of their reports takes hundreds of slots."""
 PRECISION = 1e-5
 """Numbers are compared with this relative tolerance, as their last bits differ between CPUs."""
 
@@ -142,7 +145,7 @@ def open_solver(wish, instance):
 
     def report(solution):
         trace.append([solution.objective, solution.upper_bound])
-        if len(trace) == REPORTS:
+        if len(trace) == FEWER_REPORTS.get(wish, REPORTS):
             raise solving.Stop
 
     solver.start(instance, seed=1)

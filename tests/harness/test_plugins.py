@@ -176,7 +176,7 @@ def test_shards_divide_the_instances():
 
 def test_exact_on_a_group_applies_to_its_pricers(entered, write_plugin, tmp_path):
     labels = [entrant.info.label for entrant in entered("all+exact,clique-cg")]
-    assert labels == [name if name == "clique-cg" else f"{name}+exact" for name in BUILTINS]
+    assert labels == [name if one.track == "open" else f"{name}+exact" for name, one in BUILTINS.items()]
 
     path = write_plugin(tmp_path / "wide.py", "pass", open_track=True)
     with pytest.raises(InputError, match="Only a pricer"):

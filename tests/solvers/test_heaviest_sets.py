@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 from suite.instances import ConflictGraph
 from suite.instances.arrays import packed
 from suite.solvers.search.bitsets import clique_cover, maximal_cliques, word_rows
+from suite.solvers.search.branch_and_cut import BranchAndCut
 from suite.solvers.search.diagram_search import search_diagram
 from suite.solvers.search.local import heavy_set
 from suite.solvers.search.scip import heaviest_set_by_scip
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
+by_cuts = BranchAndCut().heaviest_set  # one for all graphs, as in a run
 
 
 def diagram_set(conflicts, weights, effort=10**9):
@@ -36,7 +38,9 @@ graphs = st.builds(drawn, st.integers(1, 22), st.floats(0, 1), st.integers(0, 10
 wide_graphs = st.builds(drawn, st.integers(60, 140), st.floats(0.6, 0.9), st.integers(0, 10**6))
 
 
-@pytest.mark.parametrize("exact", [heaviest_set_by_scip, diagram_set], ids=["scip", "diagram"])
+@pytest.mark.parametrize(
+    "exact", [heaviest_set_by_scip, by_cuts, diagram_set], ids=["scip", "cuts", "diagram"]
+)
 @quick
 @given(graphs, st.sampled_from([2, 5, 1000]), st.sampled_from([1, 1e-9, 1e9]))
 def test_the_exact_searches_agree_with_networkx_at_any_scale(exact, problem, levels, scale):
@@ -55,6 +59,16 @@ def test_the_diagram_is_exact_on_graphs_of_several_words(problem):
     weights = rng.integers(1, 50, size=len(graph))
     links, bound = diagram_set(conflicts, weights.astype(float))
     assert weights[links].sum() == bound == by_networkx(graph, weights)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_branch_and_cut_needs_no_start_and_agrees_with_the_diagram_where_it_has_to_branch(seed, monkeypatch):
+    monkeypatch.setattr("suite.solvers.search.branch_and_cut.add_start", lambda *given: None)
+    graph, conflicts, rng = drawn(45, 0.1 + 0.1 * seed, seed)
+    weights = rng.uniform(1, 1.5, len(graph))
+    links, bound = by_cuts(conflicts, weights)
+    assert not graph.subgraph(links).edges
+    assert [weights[links].sum(), bound] == pytest.approx([diagram_set(conflicts, weights)[1]] * 2)
 
 
 def test_a_search_that_is_cut_short_claims_no_bound_below_the_optimum():

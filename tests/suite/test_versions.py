@@ -32,9 +32,9 @@ def test_runs_of_the_first_release_are_version_1_and_are_reused(tmp_path, monkey
     for record in stored:
         assert run_key(record.solver, record.instance, record.seed, record.protocol, "1") == record.key
 
-    solvers = "greedy,greedy+exact,smoothed:memory=0.5,q-table,borrower.py:power=2+exact"
+    solvers = "greedy,greedy+exact,q-table,borrower.py:power=2+exact"
     runs = suite.run(solvers, "random-small", limit=1, jobs=1, quiet=True, report=False)
-    assert len(runs) == 5
+    assert len(runs) == 4
     assert Results("results").records() == stored
 
 

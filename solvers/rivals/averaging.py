@@ -1,0 +1,95 @@
+"""What mwu and backpressure share: prices pick a set for each slot, and the slots are averaged over time."""
+
+import math
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from suite.instances import Floats, Ints, Solution
+from suite.instances.ragged import Ragged
+from suite.solvers import Report, Solver
+from suite.solvers.frames.pairs import Pairs
+from suite.solvers.rivals.completion import Completion
+from suite.solvers.rivals.progress import Progress
+from suite.solvers.search.diagram_search import EFFORT_PER_SECOND
+from suite.solvers.search.exact import heaviest_set_within
+from suite.solvers.search.ledger import ledger_for
+from suite.solvers.search.local import improved
+
+# Chosen on the validation streams.
+_FIRST_SLOTS, _GROWTH, _FEWEST_EPOCHS = 100, 1.45, 7
+_KEPT = 0.92
+"""The slots get this share of their time. A colouring serves the flows that are left, with less waste."""
+
+
+@dataclass(frozen=True, eq=False)
+class Epoch:
+    """Some slots in a row. Flows and prices are on the pairs of nodes."""
+
+    sets: list[Ints]
+    durations: Floats
+    moved: Floats
+    """The traffic that crossed each pair in all, with a row per commodity."""
+    admitted: float
+    """Each demand has sent its weight times this."""
+    prices: Floats
+    """Their mean over the slots."""
+
+
+class Averaging(Solver):
+    """Runs ever longer epochs with ever smaller steps, and reports the average of each epoch by itself."""
+
+    kicks: Annotated[int, Field(ge=0)] = 3
+    """How long local search works on each slot's set."""
+    least_gain: Annotated[float, Field(gt=0)] = 0.05
+    """It stops when the latter half of its slots has raised the objective by less than this share."""
+
+    def setup(self) -> None:
+        self.pairs = Pairs(self.instance)
+        self._radio_rates = np.where(self.instance.wired, 0.0, self.instance.capacities)
+        self._ledger, self._last_set = ledger_for(self.instance.conflicts.budgets), np.empty(0, np.int32)
+
+    @abstractmethod
+    def epoch(self, slots: int, number: int, best: float) -> Epoch:
+        """Runs the next epoch. The first has the number 0. `best` is the best objective so far."""
+
+    def heavy_set(self, prices: Floats) -> Ints:
+        """A heavy set of radio links at these prices of the pairs, by local search from the last one."""
+        conflicts, weights = self.instance.conflicts, prices[self.instance.pairs] * self._radio_rates
+        if conflicts.listed:
+            search = conflicts.indptr, conflicts.indices, self._ledger
+            links = improved(*search, weights, self._last_set, self.rng.random(self.kicks))
+        else:
+            links = np.array(conflicts.greedy(weights), np.int32)
+        self._last_set = links[weights[links] > 0]
+        return self._last_set
+
+    def solve(self, report: Report) -> None:
+        completion, progress = Completion(self.pairs), Progress()
+        for number in count():
+            slots = round(_FIRST_SLOTS * _GROWTH**number)
+            epoch = self.epoch(slots, number, progress.best)
+            flows = completion.by_demand(epoch.moved, epoch.admitted)
+            durations = _KEPT * epoch.durations / epoch.admitted
+            solution = completion.solution(flows, Ragged.of(epoch.sets), durations)
+            if solution.objective > progress.best:
+                report(best := solution)
+            progress.note(slots, solution.objective)
+            if number + 1 >= _FEWEST_EPOCHS and progress.stalled(self.least_gain):
+                break
+        report(self._with_bound(best, epoch.prices))
+
+    def _with_bound(self, solution: Solution, prices: Floats) -> Solution:
+        """The solution with the bound that the prices prove, unless the exact search gives up."""
+        routes = self.pairs.routes
+        prices = routes.lowered(prices, routes.distances(prices))
+        duals = prices[self.instance.pairs]
+        weights = duals * self.instance.capacities
+        heaviest = heaviest_set_within(self.instance.conflicts, weights, EFFORT_PER_SECOND)[1]
+        if (bound := routes.bound(prices, heaviest)) == math.inf:
+            return solution
+        return replace(solution, upper_bound=max(bound, solution.objective), duals=duals)
