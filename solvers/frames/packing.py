@@ -11,7 +11,7 @@ from numba import njit
 from suite.instances.arrays import Floats, Ints, Offsets
 from suite.instances.ragged import Ragged
 from suite.solvers.frames.pairs import Pairs
-from suite.solvers.search.ledger import Ledger, ledger_for
+from suite.solvers.search.ledger import Books, ledger_for
 from suite.solvers.search.local import improved
 
 _SLOTS_PER_PASS, _KICKS = 200, 2
@@ -90,7 +90,7 @@ def slots_for(
 def _swept(
     indptr: Offsets,
     indices: Ints,
-    ledger: Ledger | None,
+    ledger: Books,
     starts: Offsets,
     members: Ints,
     pairs: Ints,

@@ -31,10 +31,16 @@ class Ledger(NamedTuple):
     """Where `evictions` writes its answer."""
 
 
-def ledger_for(budgets: Budgets) -> Ledger | None:
-    """Empty books, or None if only pairs conflict. The searches are then compiled without any bookkeeping."""
+Books = Ledger | Budgets | None
+"""What local search needs beside the conflicts: a ledger for radios, the budgets under SINR, or nothing."""
+
+
+def ledger_for(budgets: Budgets) -> Books:
+    """Empty books. Where only pairs conflict, the searches are compiled without any bookkeeping."""
     if not budgets.bind:
         return None
+    if len(budgets.rooms):
+        return budgets
     nodes, channels = len(budgets.radios), max(int(budgets.channels.max()) + 1, 1)
     scarce = (budgets.radios[budgets.ends] < channels) & (budgets.channels >= 0)[:, None]
     return Ledger(

@@ -2,10 +2,12 @@
 
 import numpy as np
 from numba import njit
+from numba.extending import overload
 
 from suite.instances.arrays import Floats, Ints, Offsets
+from suite.instances.rules.budgets import Budgets
 from suite.instances.rules.conflicts import ConflictGraph
-from suite.solvers.search.ledger import Ledger, book, evictions, lean_kernel, ledger_for
+from suite.solvers.search.ledger import Books, Ledger, book, evictions, lean_kernel, ledger_for
 from suite.solvers.search.refilling import refilled
 
 _INSIDE = 1 << 30
@@ -30,17 +32,32 @@ def heavy_maximal_set(
     return conflicts.fill(heavy_set(conflicts, scores, rng, kicks), weights)
 
 
-@njit(cache=True)
 def improved(
+    indptr: Offsets, indices: Ints, books: Books, weights: Floats, start: Ints, kicks: Floats
+) -> Ints:
+    """A set at least as heavy as `start`, sorted. Each kick is a number in [0, 1). Kernels may call this."""
+    search = refilled if isinstance(books, Budgets) else _improved_by_gains
+    return search(indptr, indices, books, weights, start, kicks)
+
+
+@overload(improved)
+def _compiled_improved(indptr, indices, books, weights, start, kicks):  # type: ignore[no-untyped-def]
+    """Chooses by the type of the books, so that only the search for the network's rules is compiled."""
+    search = refilled if getattr(books, "instance_class", None) is Budgets else _improved_by_gains
+    return lambda indptr, indices, books, weights, start, kicks: search(
+        indptr, indices, books, weights, start, kicks
+    )
+
+
+@njit(cache=True)
+def _improved_by_gains(
     indptr: Offsets, indices: Ints, ledger: Ledger | None, weights: Floats, start: Ints, kicks: Floats
 ) -> Ints:
-    """A set at least as heavy as `start`, sorted.
+    """The search for pairwise conflicts and radios.
 
     First, links that outweigh those which keep them out are put in. Then each kick, a number in [0, 1),
     forces one link in; the search mends the set around it, and goes back if the set got lighter.
     """
-    if ledger is not None and len(ledger.budgets.rooms):
-        return refilled(indptr, indices, ledger.budgets, weights, start, kicks)
     size = len(weights)
     gains = weights.copy()  # a link's weight, less that of the chosen links which it conflicts with
     holds = np.zeros(size, np.int32)  # not 0 if a link is in the set, or may not enter it for now
@@ -174,7 +191,7 @@ def _flip(
 def varied(
     indptr: Offsets,
     indices: Ints,
-    ledger: Ledger | None,
+    ledger: Books,
     starts: Offsets,
     members: Ints,
     durations: Floats,

@@ -75,11 +75,8 @@ def _search(network: _Network, budgets: Budgets, weights: Floats, start: Ints, k
         if budgets.channels[link] >= 0:
             least, channels = max(least, _LIGHT * weight), max(channels, budgets.channels[link] + 1)
     links, totals = np.empty(len(weights), _LINK), np.empty(len(weights))
-    heavy, light, total = (
-        0,
-        len(weights),
-        0.0,
-    )  # The heavy links are at the front, the light ones at the back.
+    zero = np.int64(0)  # For a literal 0, numba would compile each kernel once more.
+    heavy, light, total = zero, len(weights), 0.0  # Heavy links are at the front, light ones at the back.
     for link, weight in enumerate(weights):
         if weight > least and budgets.channels[link] >= 0:
             _describe(links, heavy, budgets, link, weight)
@@ -92,11 +89,11 @@ def _search(network: _Network, budgets: Budgets, weights: Floats, start: Ints, k
     most, nodes = channels * len(network.radios) // 2 + 2, len(network.radios)
     chosen, trial, best = np.empty(most, _LINK), np.empty(most, _LINK), np.empty(most, _LINK)
     heard, trial_heard = np.zeros((channels, nodes)), np.empty((channels, nodes))
-    waiting, count = np.empty(len(weights), np.uint32), 0
+    waiting, count = np.empty(len(weights), np.uint32), zero
     for link in start:
         if weights[link] > least and budgets.channels[link] >= 0:
-            _describe(trial, 0, budgets, link, weights[link])
-            count = _enter(network, chosen, count, heard, trial, 0)
+            _describe(trial, zero, budgets, link, weights[link])
+            count = _enter(network, chosen, count, heard, trial, zero)
     count = _refill(network, chosen, count, heard, links[:heavy], waiting)
     best_count = _copy(chosen, count, heard[:0], best, heard)
     best_weight = weight = _weight(chosen, count)
@@ -107,7 +104,7 @@ def _search(network: _Network, budgets: Budgets, weights: Floats, start: Ints, k
         kept = _make_room(network, trial, count, links, place)
         if kept < 0:
             continue
-        _copy(chosen, 0, heard, trial, trial_heard)
+        _copy(chosen, zero, heard, trial, trial_heard)
         for k in range(kept, count):
             _radiate(network, trial_heard, trial, k, -1.0)
         kept = _enter(network, trial, kept, trial_heard, links, place)
