@@ -21,7 +21,8 @@ from suite.solvers.toolkit.channels import Channels
 _FIRST_EFFORT = EFFORT_PER_SECOND // 5
 _EFFORT_PER_ROUND = 500_000
 _TWIN_ROUNDS, _LEAST_PAUSE = 100, 10
-_SUBSIDY_AFTER_PROOF, _SUBSIDY_AFTER_FAILURE, _LEAST_SUBSIDY, _MOST_SUBSIDY = 0.7, 1.2, 0.005, 0.5
+_SUBSIDY_AFTER_PROOF, _SUBSIDY_AFTER_FAILURE = 0.7, 1.2
+_LEAST_SUBSIDY, _MOST_FIRST_SUBSIDY = 0.005, 0.5
 _LOW_WEIGHT = 0.05
 """A link gets half the subsidy where the weights around it are this share of the greatest."""
 _OF_THE_LOSS, _OF_THE_GAIN = 0.4, 0.15
@@ -45,36 +46,41 @@ class Focus:
         self._twin: Timetable | None = None
         self._effort, self._has_succeeded = _FIRST_EFFORT, False
 
-    def attempt(self, bound: float) -> Iterator[Proof | None]:
+    def attempt(self, bound: float, objective: float) -> Iterator[Proof | None]:
         """Tries to better the bound. None marks a moment at which to look at the clock."""
-        source, rounds = self._timetable, 0
+        source, best_promise = self._timetable, self._timetable.promise()
+        rounds, self.pause = max(_TWIN_ROUNDS, int(self.pause)) if self.subsidy else 0, _LEAST_PAUSE
+        if bound / best_promise < best_promise / objective:
+            return  # The schedule has more to gain.
         if self.subsidy:
-            rounds = max(_TWIN_ROUNDS, int(self.pause))
             source = self._twin = self._twin or self._timetable.twin()
-            for _ in range(rounds):
-                source.subsidies = self._subsidies(source)
-                source.improve(all_priced=True)
-                yield None
+        for _ in range(rounds):
+            source.subsidies = self._subsidies(source)
+            source.improve(all_priced=True)
+            yield None
+
         promise = source.promise()
-        loss, gain = max(promise / self._timetable.promise() - 1, 0), bound / promise - 1
+        loss, gain = max(promise / best_promise - 1, 0), bound / promise - 1
         tolerance = _OF_THE_LOSS * loss + _OF_THE_GAIN * gain
         if gain <= 2 * tolerance:
             self._lower_subsidy()
-            self.pause = _LEAST_PAUSE
             return
+        # A search may take about as long as all the searches and rounds before it.
+        self._effort += 2 * rounds * _EFFORT_PER_ROUND
         attempt = self._searched(source, tolerance)
-        for timetable in {source, self._timetable}:
-            timetable.offer(attempt.heavy_sets)
-        self.pause = _LEAST_PAUSE + rounds / 2 + attempt.effort / _EFFORT_PER_ROUND / 2
-        # The next search may take about as long as all the searches and rounds so far.
-        self._effort += attempt.effort + 2 * rounds * _EFFORT_PER_ROUND
-        if attempt.proof.bound < inf:
-            self._has_succeeded |= self.subsidy > 0
-            self._lower_subsidy()
-        elif self.subsidy:
-            self.subsidy *= _SUBSIDY_AFTER_FAILURE if self._has_succeeded else 2
+        self._effort += attempt.effort
+        self.pause += (rounds + attempt.effort / _EFFORT_PER_ROUND) / 2
+        self._timetable.offer(attempt.heavy_sets)
+        if self._twin:
+            self._twin.offer(attempt.heavy_sets)
+
+        if attempt.proof.bound == inf:
+            self._raise_subsidy(gain)
         else:
-            self.subsidy = min(2 * gain, _MOST_SUBSIDY)
+            self._has_succeeded |= self.subsidy > 0
+            # A set that local search had missed spoils the proof. The twin then goes on, with that set.
+            if attempt.proof.bound <= promise * (1 + 2 * tolerance):
+                self._lower_subsidy()
         yield attempt.proof
 
     def _searched(self, source: Timetable, tolerance: float) -> Attempt:
@@ -86,6 +92,12 @@ class Focus:
         heaviest = weights[heavy_set(channels.instance.conflicts, weights, self._rng, _KICKS)].sum()
         tolerance = float(np.clip((1 + tolerance) / heaviest - 1, _LEAST_TOLERANCE * tolerance, tolerance))
         return prove(channels, routes, prices, source.sets_in_use(), tolerance, self._effort, self._deadline)
+
+    def _raise_subsidy(self, gain: float) -> None:
+        if self.subsidy:
+            self.subsidy *= _SUBSIDY_AFTER_FAILURE if self._has_succeeded else 2
+        else:
+            self.subsidy = min(2 * gain, _MOST_FIRST_SUBSIDY)
 
     def _lower_subsidy(self) -> None:
         self.subsidy, self._twin = self.subsidy * _SUBSIDY_AFTER_PROOF, None

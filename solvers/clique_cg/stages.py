@@ -27,6 +27,8 @@ The last, looser stage is for wide bottlenecks, which are still far off after th
 _ROUNDS_PER_STAGE, _ROUNDS_PER_SOLUTION = 32, 10
 _STAGES_UNDER_SINR, _ROUNDS_UNDER_SINR = ((0.15, 5),), 160
 """Cliques see only pairs, so under SINR the relaxation is a poor guide and hands over at once."""
+_MANY_CHANNELS = 4
+"""From so many on, rounds of the timetable are too slow to spend on the first two stages' rough routings."""
 _EFFORT_PER_ROUND = 300_000
 _FIRST_EFFORT, _MOST_EFFORT = 60_000_000, 1_000_000_000
 _FIRST_REVIEW = 100
@@ -46,6 +48,8 @@ def outcomes(channels: Channels, rng: np.random.Generator, deadline: float) -> I
     timetable = None
     sinr = channels.network.radio.interference == "sinr"
     stages, rounds = (_STAGES_UNDER_SINR, _ROUNDS_UNDER_SINR) if sinr else (_STAGES, _ROUNDS_PER_STAGE)
+    if channels.count >= _MANY_CHANNELS and not sinr:
+        stages = stages[2:]
     for gap, most_rounds in stages:
         if timetable and relaxation.gap <= gap:
             continue
@@ -92,7 +96,8 @@ class _Convergence:
                 yield self._noted(relaxation.proof)
             if done >= self._proof_due and timetable.promise() < self._proof.bound:
                 if self._focus:
-                    yield from (step and self._noted(step) for step in self._focus.attempt(self._proof.bound))
+                    for proof in self._focus.attempt(self._proof.bound, self._best.objective):
+                        yield proof and self._noted(proof)
                     self._proof_due = done + self._focus.pause
                 else:
                     yield self._attempted_proof(done)
@@ -138,10 +143,12 @@ class _Convergence:
 
     def _turn_of_the_master(self, done: int) -> Iterator[Outcome]:
         """Exact column generation finishes what is small or nearly done, and overcomes a stall."""
+        if self._focus and self._focus.subsidy:  # Its exact searches would give up, too.
+            return
         instance = self._channels.instance
         links = len(instance.links)
         small = links <= _FEW_LINKS or links * len(instance.commodities.roots) <= _FEW_FLOWS
-        stalled = self._gap > _STALLED * self._gap_at_review and not (self._focus and self._focus.subsidy)
+        stalled = self._gap > _STALLED * self._gap_at_review
         affordable = np.count_nonzero(self._best.flows.sum(axis=0)) <= _LOADED_LINKS_PER_ROUND * done
         if not (small or self._gap < _LITTLE_LEFT or (stalled and affordable)):
             return

@@ -99,7 +99,7 @@ def test_subsidised_prices_prove_bounds_on_the_enumerated_optimum(seed, count):
         timetable.improve(all_priced=True)
     focus = Focus(channels, timetable, rng, np.inf)
     focus.subsidy = 0.05
-    (proof,) = filter(None, focus.attempt(3 * network.optimum))
+    (proof,) = filter(None, focus.attempt(3 * network.optimum, network.optimum))
     assert network.optimum * (1 - 1e-7) <= proof.bound <= 1.6 * network.optimum
 
     prices = proof.duals[channels.original]
