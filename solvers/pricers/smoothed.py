@@ -5,7 +5,8 @@ from typing import Annotated
 from pydantic import Field
 
 from suite.instances import Floats
-from suite.solvers import Pricer, Proposal, State, heaviest_set, improves
+from suite.solvers import Pricer, Proposal, State, improves
+from suite.solvers.search.quickest import QuickestSearch
 
 _LIGHT = 0.07
 """The search leaves out the links that weigh less than this share of the largest, and those fill the set up.
@@ -25,6 +26,7 @@ class Smoothed(Pricer):
 
     def setup(self) -> None:
         self._prices: Floats | None = None
+        self._search = QuickestSearch(self.instance.conflicts)
 
     def propose(self, state: State) -> Proposal:
         conflicts, memory = self.instance.conflicts, self.memory
@@ -33,7 +35,7 @@ class Smoothed(Pricer):
             self._prices = memory * former + (1 - memory) * state.duals
             weights = self._prices * self.instance.capacities
             counted = weights > (_LIGHT * weights.max() if memory else 0)
-            links, weight_bound = heaviest_set(conflicts, weights * counted)
+            links, weight_bound = self._search.heaviest_set(weights * counted)
             filled = conflicts.fill(links, weights)
             if memory == 0 or improves(state, filled):
                 return Proposal(filled, weight_bound, self._prices * counted)

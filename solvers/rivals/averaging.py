@@ -11,19 +11,21 @@ from pydantic import Field
 
 from suite.instances import Floats, Ints, Solution
 from suite.instances.ragged import Ragged
-from suite.solvers import Report, Solver
+from suite.solvers import Report, Routes, Solver
+from suite.solvers.clique_cg.proof import prove
 from suite.solvers.frames.pairs import Pairs
 from suite.solvers.rivals.completion import Completion
 from suite.solvers.rivals.progress import Progress
 from suite.solvers.search.diagram_search import EFFORT_PER_SECOND
-from suite.solvers.search.exact import heaviest_set_within
 from suite.solvers.search.ledger import ledger_for
 from suite.solvers.search.local import improved
+from suite.solvers.toolkit.channels import Channels
 
 # Chosen on the validation streams.
 _FIRST_SLOTS, _GROWTH, _FEWEST_EPOCHS = 100, 1.45, 7
 _KEPT = 0.92
 """The slots get this share of their time. A colouring serves the flows that are left, with less waste."""
+_SETS_FOR_A_PROOF, _PROOF_TOLERANCE, _PROOF_EFFORT = 200, 0.02, EFFORT_PER_SECOND // 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,11 +87,14 @@ class Averaging(Solver):
 
     def _with_bound(self, solution: Solution, prices: Floats) -> Solution:
         """The solution with the bound that the prices prove, unless the exact search gives up."""
-        routes = self.pairs.routes
-        prices = routes.lowered(prices, routes.distances(prices))
-        duals = prices[self.instance.pairs]
-        weights = duals * self.instance.capacities
-        heaviest = heaviest_set_within(self.instance.conflicts, weights, EFFORT_PER_SECOND)[1]
-        if (bound := routes.bound(prices, heaviest)) == math.inf:
+        channels = Channels(self.instance)
+        of_links = np.empty(len(channels.network.links))
+        of_links[channels.original] = prices[self.instance.pairs]
+        sets = Ragged.of(solution.sets[-_SETS_FOR_A_PROOF:])
+        proof = prove(
+            channels, Routes(channels.network), of_links, sets, _PROOF_TOLERANCE, _PROOF_EFFORT
+        ).proof
+        if proof.bound == math.inf:
             return solution
-        return replace(solution, upper_bound=max(bound, solution.objective), duals=duals)
+        bound, duals = max(proof.bound, solution.objective), proof.duals[channels.original]
+        return replace(solution, upper_bound=bound, duals=duals, parts=channels.for_instance(proof.parts))

@@ -3,15 +3,17 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
 from suite.instances import TOLERANCE, Solution
-from suite.solvers import Report, Solver, heaviest_set, heaviest_set_by_scip, initial_sets
+from suite.solvers import Report, Solver, heaviest_set_by_scip, initial_sets
 from suite.solvers.engine.master import Master, WholeMaster, scheduled
 from suite.solvers.rivals.progress import Progress
+from suite.solvers.search.quickest import QuickestSearch
 
 _LEAST_WORK = 100_000
 """It goes on until its iterations times the links are this many, which solves a small network outright."""
@@ -47,7 +49,8 @@ class Textbook(Solver):
     def iterations(self) -> Iterator[Solution]:
         """Each optimum of the master, with the best bound so far, until no set improves it."""
         instance, master, bound, duals = self.instance, self.master, None, None
-        search = heaviest_set if self.tuned else heaviest_set_by_scip
+        by_scip = partial(heaviest_set_by_scip, instance.conflicts)
+        search = QuickestSearch(instance.conflicts).heaviest_set if self.tuned else by_scip
         for links in initial_sets(instance):
             master.add(links)
         while True:
@@ -55,7 +58,7 @@ class Textbook(Solver):
             schedule = scheduled(instance, master.sets, optimum.shares)
             yield (solution := Solution(optimum.objective, *schedule, optimum.flows, bound, duals=duals))
             weights = optimum.duals * instance.capacities
-            heaviest, weight_bound = search(instance.conflicts, weights)
+            heaviest, weight_bound = search(weights)
             if (proven := master.routes.bound(optimum.duals, weight_bound)) < (bound or math.inf):
                 bound, duals = proven, optimum.duals
             added = master.add(np.array(instance.conflicts.fill(heaviest, weights), np.int32))

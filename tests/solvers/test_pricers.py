@@ -6,6 +6,7 @@ import pytest
 from suite.instances import Recipe, generate
 from suite.solvers import iterate
 from suite.solvers.clique_cg.solver import best_solution
+from suite.solvers.pricers.exact import Exact
 from suite.solvers.pricers.greedy import Greedy
 from suite.solvers.pricers.guided import Guided
 from suite.solvers.pricers.mrc import Mrc
@@ -25,7 +26,7 @@ def state_at(pricer, instance, iteration):
     return next(islice(iterate(pricer, instance), iteration, None)).state
 
 
-@pytest.mark.parametrize("pricer", [Random, Greedy, Mwis, Mrc, Smoothed, Guided])
+@pytest.mark.parametrize("pricer", [Random, Greedy, Mwis, Exact, Mrc, Smoothed, Guided])
 def test_every_set_is_new_and_maximal(pricer, grids):
     instance, _ = grids[0]
     state = state_at(pricer(), instance, 15)
@@ -62,9 +63,9 @@ def test_guidance_saves_more_iterations_than_smoothing(grids):
     assert needed(Guided) < needed(Smoothed) < needed(Mwis)
 
 
-@pytest.mark.parametrize("effort", [10**9, 0], ids=["by the diagram", "by SCIP"])
-def test_smoothed_proposes_a_heaviest_set_at_the_prices_that_it_names(monkeypatch, grids, effort):
-    monkeypatch.setattr("suite.solvers.search.exact._MOST_EFFORT", effort)
+@pytest.mark.parametrize("most", [10**9, 0], ids=["by the diagram", "by SCIP"])
+def test_smoothed_proposes_a_heaviest_set_at_the_prices_that_it_names(monkeypatch, grids, most):
+    monkeypatch.setattr("suite.solvers.search.quickest._MOST_LINKS_FOR_A_DIAGRAM", most)
     instance, pricer = grids[0][0], Smoothed()
     for step in islice(iterate(pricer, instance), 8):
         proposal = pricer.propose(step.state)

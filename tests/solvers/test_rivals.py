@@ -54,7 +54,7 @@ def test_a_heuristic_comes_near_the_enumerated_optima_and_its_bounds_hold(solver
     ends = [(reports(solver(), network.instance)[-1], network.optimum) for network in NETWORKS.values()]
     assert np.mean([last.objective / optimum for last, optimum in ends]) > share
     bounds = [last.upper_bound / optimum for last, optimum in ends if last.upper_bound]
-    assert len(bounds) >= (0 if solver is RouteColour else 11)
+    assert len(bounds) >= (0 if solver is RouteColour else len(NETWORKS))
     assert min(bounds, default=1) >= 1 - 1e-7
 
 
