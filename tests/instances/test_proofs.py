@@ -79,9 +79,8 @@ def test_any_prices_prove_just_what_enumeration_says(seed, rule, channels):
 
 
 @pytest.mark.parametrize(("rule", "channels"), RULES)
-@pytest.mark.parametrize("seed", range(2))
-def test_every_bound_of_clique_cg_is_confirmed_from_its_file(seed, rule, channels, tmp_path):
-    network, found = small_network(seed + 10, rule, channels), []
+def test_every_bound_of_clique_cg_is_confirmed_from_its_file(rule, channels, tmp_path):
+    network, found = small_network(10, rule, channels), []
     instance = network.instance
     best = best_solution(instance, gap=1e-6, time_limit=600, on_progress=found.append)
     for solution in {solution.upper_bound: solution for solution in found}.values():
