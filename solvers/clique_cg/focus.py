@@ -12,6 +12,7 @@ from math import inf
 import numpy as np
 
 from suite.instances.arrays import Floats
+from suite.instances.ragged import Ragged
 from suite.solvers.clique_cg.proof import Attempt, Proof, lowered, prove
 from suite.solvers.clique_cg.timetable import Timetable
 from suite.solvers.search.diagram_search import EFFORT_PER_SECOND
@@ -20,7 +21,7 @@ from suite.solvers.toolkit.channels import Channels
 
 _FIRST_EFFORT = EFFORT_PER_SECOND // 5
 _EFFORT_PER_ROUND = 500_000
-_TWIN_ROUNDS, _LEAST_PAUSE = 100, 10
+_TWIN_ROUNDS, _LEAST_PAUSE, _OFFER_EVERY = 100, 10, 10
 _SUBSIDY_AFTER_PROOF, _SUBSIDY_AFTER_FAILURE = 0.7, 1.2
 _LEAST_SUBSIDY, _MOST_FIRST_SUBSIDY = 0.005, 0.5
 _LOW_WEIGHT = 0.05
@@ -44,6 +45,8 @@ class Focus:
         self.pause = float(_LEAST_PAUSE)
         """How many rounds the timetable should get before the next attempt."""
         self._twin: Timetable | None = None
+        self._found = Ragged.of([])
+        """The searches' heaviest sets. Local search misses those in which every link is at its limit."""
         self._effort, self._has_succeeded = _FIRST_EFFORT, False
 
     def attempt(self, bound: float, objective: float) -> Iterator[Proof | None]:
@@ -54,7 +57,9 @@ class Focus:
             return  # The schedule has more to gain.
         if self.subsidy:
             source = self._twin = self._twin or self._timetable.twin()
-        for _ in range(rounds):
+        for done in range(rounds):
+            if done % _OFFER_EVERY == 0:
+                source.offer(self._found)
             source.subsidies = self._subsidies(source)
             source.improve(all_priced=True)
             yield None
@@ -71,8 +76,7 @@ class Focus:
         self._effort += attempt.effort
         self.pause += (rounds + attempt.effort / _EFFORT_PER_ROUND) / 2
         self._timetable.offer(attempt.heavy_sets)
-        if self._twin:
-            self._twin.offer(attempt.heavy_sets)
+        self._found = self._found.joined(attempt.heavy_sets)
 
         if attempt.proof.bound == inf:
             self._raise_subsidy(gain)
