@@ -8,7 +8,7 @@ import sys
 from statistics import geometric_mean, median
 from time import process_time
 
-from suite.instances import Instance, Radio
+from suite.instances import Instance
 from suite.instances.rules.interference import conflict_graph
 from suite.solvers.clique_cg.solver import best_solution
 from suite.solvers.engine.loop import initial_sets
@@ -16,7 +16,7 @@ from suite.solvers.engine.master import Master, WholeMaster
 from suite.solvers.pricers.mwis import Mwis
 from suite.solvers.rivals.textbook import Textbook
 
-from .general_networks import to_gateways, with_radio
+from .general_networks import to_gateways
 from .networks import network, open_run, pricing_run, target
 
 FAMILIES = ("random", "grid")
@@ -116,21 +116,6 @@ def many_gateways() -> None:
         print(f"{nodes:,} nodes to {count}: {best.gap:.1%} after {seconds:.0f} s; {peak_gb():.2f} GB")
 
 
-def channels_and_sinr() -> None:
-    models = {
-        "3 channels, 2 radios": Radio(channels=3, radios=2),
-        "SINR": Radio(interference="sinr", rates=((5, 41),)),
-    }
-    for name, radio in models.items():
-        times = [
-            proof_times(with_radio(network("random", 50, number=k), radio), (0.01,), 20)[0] for k in range(5)
-        ]
-        print(
-            f"{name}, 50 nodes: 1% in a median of {median(times):.2f} s, at most {max(times):.2f} s",
-            flush=True,
-        )
-
-
 def peak_gb() -> float:
     """The most memory that this process has held."""
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
@@ -147,14 +132,13 @@ def conflicts() -> None:
         print(f"conflicts, {nodes:,} nodes: {1000 * median(times):.1f} ms, {megabytes:.1f} MB")
 
 
-MEASURES = textbook, proofs, scale, conflicts, gateways, many_gateways, channels_and_sinr
+MEASURES = textbook, proofs, scale, conflicts, gateways, many_gateways
 
 if __name__ == "__main__":
     warm = network("grid", 50)
     pricing_run(Mwis(), warm, target(warm))
-    for each in warm, to_gateways(60, 2), with_radio(network("random", 20), Radio(channels=3, radios=2)):
+    for each in warm, to_gateways(60, 2):
         best_solution(each, gap=1e-6)
-    best_solution(with_radio(network("random", 30), Radio(interference="sinr", rates=((5, 41),))), gap=1e-6)
     measures = {measure.__name__: measure for measure in MEASURES}
     for name in sys.argv[1:] or measures:
         measures[name]()

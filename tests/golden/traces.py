@@ -47,6 +47,12 @@ NETWORKS = {
     "gateways-40": to_gateways,
 }
 
+GENERAL_NETWORKS = {
+    "channels-40": lambda: generate(Recipe("random", 40, channels=3, radios=2), 17),
+    "sinr-40": lambda: generate(Recipe("random", 40, interference="sinr", rates=((5, 41),)), 17),
+}
+"""Only clique-cg is traced on these."""
+
 SETTINGS = {
     "smoothed": ["memory=0"],
     "textbook": ["tuned=false"],
@@ -72,7 +78,7 @@ PRECISION = 1e-5
 
 @cache
 def network(name):
-    return NETWORKS[name]()
+    return (NETWORKS | GENERAL_NETWORKS)[name]()
 
 
 @cache
@@ -217,6 +223,7 @@ def _subjects():
 
 SUBJECTS = _subjects()
 NAMES = ["protocol", *(f"{subject} on {name}" for subject in SUBJECTS for name in NETWORKS)]
+NAMES += [f"clique-cg on {name}" for name in GENERAL_NETWORKS]
 
 
 def traced(name):
