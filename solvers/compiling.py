@@ -25,7 +25,7 @@ _SECONDS_PER_KERNEL = 1.0
 _on_compile: ContextVar[Callable[[], None] | None] = ContextVar("on_compile", default=None)
 _may_interpret = ContextVar("may_interpret", default=False)
 _seconds_as_python: dict[Dispatcher, float] = defaultdict(float)
-_numbas_own = Dispatcher._compile_for_args
+_numbas_own = Dispatcher._compile_for_args  # type: ignore[attr-defined]
 
 
 class _NotCompiled(Exception):
@@ -75,7 +75,7 @@ def interpreting() -> Iterator[None]:
     A call cannot be cut short, so this is only for small networks.
     """
     # numba calls this when it has no code for the arguments, and then calls what it returns.
-    Dispatcher._compile_for_args = _code_for  # type: ignore[method-assign]
+    Dispatcher._compile_for_args = _code_for  # type: ignore[attr-defined]
     token = _may_interpret.set(True)
     try:
         yield
