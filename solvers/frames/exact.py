@@ -43,6 +43,11 @@ class Span(NamedTuple):
     def widened(self) -> "Span":
         return Span(np.maximum(self.least - 1, 0), self.most + (self.most > 0))
 
+    def opened(self) -> "Span":
+        """Wider, and with a slot for any pair: a few light detours can fill what the main routes leave."""
+        least, most = self.widened()
+        return Span(np.where(np.isinf(least), 0, least), np.maximum(most, 1))
+
 
 class ExactSearch:
     """The columns are the objective and flows, the counts, each set's repeats, and any next hops and tokens.

@@ -28,9 +28,9 @@ def undominated(pairs: Pairs) -> Bools:
     near, far = instance.links.T if commodities.inward[0] else instance.links.T[::-1]
     roots = pairs.network.terminals.row(commodities.roots[0])
     kept = ~np.isin(near, roots)
-    for direct in np.flatnonzero(kept & np.isin(far, roots)):
+    for direct in np.flatnonzero(kept & np.isin(far, roots)).tolist():
         slower = kept & (near == near[direct]) & (instance.capacities <= instance.capacities[direct])
-        for link in np.flatnonzero(slower & kept[direct]):
-            further = np.setdiff1d(conflicts.neighbours(direct), [link, *conflicts.neighbours(link)])
+        for link in np.flatnonzero(slower & kept[direct]).tolist():
+            further = np.setdiff1d(conflicts.neighbours(direct), np.append(conflicts.neighbours(link), link))
             kept[link] = link == direct or kept[further].any()
     return kept

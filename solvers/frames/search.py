@@ -21,7 +21,7 @@ _ANNEALING_SHARE = 0.6
 """An annealing cools faster if it would take more than this share of the time that is left."""
 _SETTLED, _ROUNDS_PER_NOTE = 0.4, 20
 _SMALL_NODES, _SMALL_SLOTS, _TINY_FLOWS = 15, 16, 40
-_MOST_LINKS_TO_RECOMBINE, _MOST_FLOWS_TO_RECOMBINE = 300, 1000
+_MOST_LINKS_TO_RECOMBINE, _MOST_FLOWS_TO_RECOMBINE = 320, 1000
 _FIRST_BRANCHES, _BRANCHES, _ANY_BRANCHES = 200, 1500, 2**31 - 1
 _LEAST_SHARE = 1e-4
 """The integer program looks for no frame that delivers less than this share of the solution's throughput."""
@@ -63,6 +63,8 @@ class Search:
             self._anneal(_ROUNDS, enough, deadline)
         if not self.is_optimal and self.best.throughput < enough:
             self._recombine(0.0, deadline, [self._span, self._span.widened()])
+            if self.best.throughput < enough and not (self.is_small or self._pairs.single_path):
+                self._recombine(0.0, deadline, [self._span.opened()])
         if self.is_small and not self.is_optimal:
             self._prove(deadline)
 
@@ -119,8 +121,8 @@ class Search:
         return plan.throughput
 
     def _recombine(self, least: float, deadline: float, spans: list[Span]) -> None:
-        """The integer program on the pairs that the annealings used, in each span until it finds a frame."""
-        pairs, used = self._pairs, self._span.most > 0
+        """The integer program in each span until it finds a frame, unless they have too many pairs."""
+        pairs, used = self._pairs, spans[0].most > 0
         links, flows = used[pairs.instance.pairs].sum(), used.sum() * len(pairs.network.commodities.roots)
         if links > _MOST_LINKS_TO_RECOMBINE or flows > _MOST_FLOWS_TO_RECOMBINE:
             return
