@@ -27,6 +27,9 @@ _ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD} | {
     "VECLIB_MAXIMUM_THREADS": "1",
     "NUMBA_THREADING_LAYER": "workqueue",  # the one that survives a fork everywhere
     "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
+    # glibc would otherwise hand a run's arrays back to the system and fault them in again at each iteration.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
     "PYTHONHASHSEED": "0",  # so that a solver that walks a set of strings repeats
 }
 

@@ -22,10 +22,12 @@ from suite.solvers.search.local import improved
 from suite.solvers.toolkit.channels import Channels
 
 # Chosen on the validation streams.
-_FIRST_SLOTS, _GROWTH, _FEWEST_EPOCHS = 100, 1.45, 7
+_FIRST_SLOTS, _GROWTH, _FEWEST_EPOCHS = 100, 1.45, 8
 _KEPT = 0.92
 """The slots get this share of their time. A colouring serves the flows that are left, with less waste."""
 _SETS_FOR_A_PROOF, _PROOF_TOLERANCE, _PROOF_EFFORT = 200, 0.02, EFFORT_PER_SECOND // 2
+_MANY_PAIRS, _LIGHT = 300, 0.03
+"""Among so many pairs, a proof leaves out those that weigh less than this share of the heaviest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +90,9 @@ class Averaging(Solver):
     def _with_bound(self, solution: Solution, prices: Floats) -> Solution:
         """The solution with the bound that the prices prove, unless the exact search gives up."""
         channels = Channels(self.instance)
+        if len(prices) > _MANY_PAIRS:
+            weights = prices * self.pairs.unit
+            prices = np.where(weights > _LIGHT * weights.max(), prices, 0.0)
         of_links = np.empty(len(channels.network.links))
         of_links[channels.original] = prices[self.instance.pairs]
         sets = Ragged.of(solution.sets[-_SETS_FOR_A_PROOF:])
