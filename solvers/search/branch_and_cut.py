@@ -17,6 +17,15 @@ from suite.solvers.search.bitsets import maximal_cliques, word_rows
 from suite.solvers.search.reduction import reduced
 from suite.solvers.search.scip import SCALE, add_start, bare_model, best_found, heaviest_set_by_scip
 
+# Chosen on the validation streams.
+_SETTINGS = {
+    "branching/pscost/priority": 100_000,  # Strong branching costs more than it saves.
+    "separating/maxstallroundsroot": -1,
+    "conflict/enable": False,
+    "lp/pricing": "s",
+    "lp/scaling": 0,  # All coefficients are 1.
+    "lp/presolving": False,
+}
 _VIOLATED = 1.02
 _ZERO = 1e-6
 _OWN_VALUE = 0.3
@@ -31,7 +40,7 @@ class BranchAndCut:
         self._model.includeConshdlr(
             self._cliques, "cliques", "One link of a clique", enfopriority=-1, chckpriority=-1, sepafreq=1
         )
-        self._model.setParams({"branching/pscost/priority": 100_000, "separating/maxstallroundsroot": -1})
+        self._model.setParams(_SETTINGS)
 
     def heaviest_set(self, conflicts: ConflictGraph, weights: Floats) -> tuple[Ints, float]:
         """A heaviest set, not filled up, and a proven bound on its weight."""
