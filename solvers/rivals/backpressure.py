@@ -62,7 +62,7 @@ class Backpressure(Averaging):
             duration * max(best, self._first_objective) * (1 + _FIRST_MARGIN * _MARGIN_DECAY**number)
         )
         demands = *self._entries, instance.commodities.of_demand, instance.demand_weights
-        directions = pairs.network.links, self._mirrored
+        ends, mirrored = pairs.network.links, self._mirrored
         rates = instance.pairs, instance.capacities, pairs.wired
         moved, price_sums = np.zeros((len(queues), len(pairs))), np.zeros(len(pairs))
         sets, admitted, amount = [], 0.0, first_amount
@@ -71,9 +71,9 @@ class Backpressure(Averaging):
             backlog = _admit(*demands, amount, queues)
             admitted += amount
             amount = first_amount * first_backlog / max(backlog, first_backlog / _MOST_SURGE)
-            prices, served = _differences(*directions, queues)
+            prices, served = _differences(ends, mirrored, queues)
             sets.append(self.heavy_set(prices))
-            _forward(*directions, served, sets[-1], *rates, duration, *self._exits, queues, moved)
+            _forward(ends, mirrored, served, sets[-1], *rates, duration, *self._exits, queues, moved)
             price_sums += prices
             _add_momentum(queues, self._smoothed)
         return Epoch(sets, np.full(slots, duration), moved, admitted, price_sums / slots)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from suite.instances.arrays import Floats
+from suite.instances.arrays import Floats, Ints
 from suite.instances.flows import as_flows, spreading
 from suite.instances.ragged import Ragged
 from suite.instances.solution import Solution
@@ -53,14 +53,14 @@ class Completion:
         further, lengths = colouring(channels, airtimes)
         total = durations.sum() + max(lengths.sum(), airtimes[channels.network.wired].max(initial=0))
 
-        sets, shares = _merged(sets.joined(further), np.concatenate([durations, lengths]) / total)
+        schedule, shares = _merged(sets.joined(further), np.concatenate([durations, lengths]) / total)
         if len(pairs) < links:
-            airtime = np.where(instance.wired, 1.0, Ragged.of(sets).spread(shares, links))
+            airtime = np.where(instance.wired, 1.0, Ragged.of(schedule).spread(shares, links))
             flows = flows @ spreading(instance.pairs, airtime * instance.capacities)
-        return Solution(float(1 / total), sets, shares, as_flows(flows / total))
+        return Solution(float(1 / total), schedule, shares, as_flows(flows / total))
 
 
-def _merged(sets: Ragged, shares: Floats) -> tuple[list[np.ndarray], Floats]:
+def _merged(sets: Ragged, shares: Floats) -> tuple[list[Ints], Floats]:
     """Each set that is not empty, once, with all of its shares."""
     totals: dict[bytes, float] = {}
     for links, share in zip(sets.rows(), shares.tolist(), strict=True):

@@ -28,9 +28,10 @@ class Mwu(Averaging):
         moved, price_sums = np.zeros((len(instance.commodities.roots), len(pairs))), np.zeros(len(pairs))
         sets, durations, admitted = [], np.empty(slots), 0.0
         for slot in range(slots):
-            sets.append(self.heavy_set(prices))
-            trees = pairs.routes.bundled(prices, demands)[1:]
-            durations[slot], sent = _send(*trees, sets[-1], *rates, step, prices, moved)
+            links = self.heavy_set(prices)
+            _, starts, members, amounts = pairs.routes.bundled(prices, demands)
+            durations[slot], sent = _send(starts, members, amounts, links, *rates, step, prices, moved)
+            sets.append(links)
             admitted += sent
             price_sums += prices
         return Epoch(sets, durations, moved, admitted, price_sums / slots)

@@ -18,7 +18,7 @@ from suite.solvers.search.reduction import reduced
 from suite.solvers.search.scip import SCALE, add_start, bare_model, best_found, heaviest_set_by_scip
 
 # Chosen on the validation streams.
-_SETTINGS = {
+_SETTINGS: dict[str, bool | float | str] = {
     "branching/pscost/priority": 100_000,  # Strong branching costs more than it saves.
     "separating/maxstallroundsroot": -1,
     "conflict/enable": False,
