@@ -42,6 +42,11 @@ class BranchAndCut:
         )
         self._model.setParams(_SETTINGS)
 
+    @property
+    def nodes(self) -> int:
+        """The size of the last search's tree."""
+        return self._model.getNNodes()
+
     def heaviest_set(self, conflicts: ConflictGraph, weights: Floats) -> tuple[Ints, float]:
         """A heaviest set, not filled up, and a proven bound on its weight."""
         if conflicts.budgets.bind:  # Radios and receivers need rows of their own.
