@@ -35,7 +35,9 @@ def run_isolated(server: Server, owner: Connection, job: Job) -> Finished:
     referee = Referee(
         job.instance, job.about.reference, protocol, job.entrant.info.track, UNCONFIRMED not in job.flags
     )
-    watch = Watch(server, server.fork(partial(template.run, job.instance, job.seed, memory)), memory, owner)
+    watch = Watch(
+        server, server.fork(partial(template.run, job.instance, job.seed, job.limits)), memory, owner
+    )
     try:
         ending, seconds = _follow(watch, referee, protocol.time_limit)
     finally:
@@ -67,7 +69,7 @@ def run_isolated(server: Server, owner: Connection, job: Job) -> Finished:
 def check_isolated(server: Server, owner: Connection, request: Check) -> Fault | None:
     """Checks a solver in a copy of its template."""
     memory, seconds = request.limits.memory_bytes, request.limits.protocol.time_limit
-    watch = Watch(server, server.fork(partial(template.check, memory)), memory, owner)
+    watch = Watch(server, server.fork(partial(template.check, request.limits)), memory, owner)
     watch.allow(seconds)
     try:
         (fault,) = watch.receive()

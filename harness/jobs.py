@@ -110,7 +110,7 @@ def run_key(solver: SolverInfo, about: InstanceInfo, seed: int, protocol: Protoc
             float(reference.objective),
             float(reference.upper_bound),
         ],
-        [float(protocol.target), float(protocol.time_limit), protocol.max_iterations],
+        list(protocol.in_keys),
         seed,
         as_in_keys("engine", engine),
     )

@@ -79,6 +79,7 @@ class Point(NamedTuple):
     pricing_seconds: float = 0.0
     repeats: int = 0
     exact_calls: int = 0
+    sets_added: int = 0
     on_the_clock: bool = False
     """Whether the clock runs on while it waits."""
 

@@ -36,6 +36,12 @@ class Score:
         return self.time_to_target is not None
 
     @property
+    def sets_to_target(self) -> int | None:
+        """How many new sets it had proposed by then. None also if the record does not say."""
+        added, hit = self.record.trace.sets_added, self.iterations_to_target
+        return added[hit] if added and hit is not None else None
+
+    @property
     def status(self) -> Status:
         """The record's status, unless a looser target turns a miss into a hit."""
         rescored = self.target < self.record.protocol.target
@@ -113,6 +119,14 @@ ITERATIONS = Metric(
     lambda run: _or_budget(run.iterations_to_target, run.record.protocol.max_iterations),
     1,
 )
+SETS = Metric(
+    "Sets to target",
+    "",
+    lambda run: _or_budget(
+        run.sets_to_target, run.record.protocol.max_iterations * run.record.protocol.columns
+    ),
+    1,
+)
 OBJECTIVE = Metric(
     f"Objective at {CHECKPOINT}",
     "%",
@@ -152,6 +166,8 @@ _COLUMNS: dict[str, tuple[str, Callable[[Score], object]]] = {
     "reason": ("str", lambda run: run.record.reason),
     "key": ("str", lambda run: run.record.key),
     "reference_gap": ("float64", lambda run: run.record.instance.reference.gap),
+    "columns": ("int64", lambda run: run.record.protocol.columns),
+    "sets_to_target": ("Int64", lambda run: run.sets_to_target),
 }
 
 

@@ -79,7 +79,7 @@ def prepared(
     """
     starting = Template(choice, warm_up)
     while True:
-        task = partial(template.prepare, choice, starting.warm_up, limits.memory_bytes, folder)
+        task = partial(template.prepare, choice, starting.warm_up, limits, folder)
         starting.watch = Watch(zygote, zygote.fork(task), max(limits.memory_bytes, _LOADING_MEMORY), owner)
         _await_loading(starting)
         next_try = _await_warm_up(starting, limits)

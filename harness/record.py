@@ -65,6 +65,8 @@ class Trace(_Part):
     """Time in the master for this point alone; empty in the open track."""
     pricing_seconds: list[float] = []
     """Time in the pricer for this point alone; empty in the open track."""
+    sets_added: list[int] = []
+    """How many new sets the pricer has proposed so far; empty in the open track, and in runs of 0.1.0."""
 
 
 class Provenance(_Part):

@@ -48,6 +48,7 @@ class Referee:
         if self._track == "pricing":
             self.trace.master_seconds.append(round(point.master_seconds, _DIGITS))
             self.trace.pricing_seconds.append(round(point.pricing_seconds, _DIGITS))
+            self.trace.sets_added.append(point.sets_added)
         if status := self._ending_due(point):
             raise Ended(status, seconds=point.seconds)
 

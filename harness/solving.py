@@ -27,7 +27,9 @@ class Stop(BaseException):
     """Raised by `report` when the run is over. `except Exception` does not swallow it."""
 
 
-def solve(method: Method, instance: Instance, seed: int, line: Line, ask: Ask) -> Ended | None:
+def solve(
+    method: Method, instance: Instance, seed: int, line: Line, ask: Ask, columns: int = 1
+) -> Ended | None:
     """Runs a solver until `ask` says no (None), or until it fails or returns."""
     _ = instance.conflicts  # built off the clock
     _seed_globals(seed)
@@ -35,7 +37,7 @@ def solve(method: Method, instance: Instance, seed: int, line: Line, ask: Ask) -
     with Clock(line) as clock:
         try:
             if isinstance(method, Pricer):
-                _price(method, instance, seed, clock, ask)
+                _price(method, instance, seed, columns, clock, ask)
                 return None
             assert isinstance(method, Solver)
             reporter = _Reporter(instance, clock, ask, line)
@@ -48,9 +50,9 @@ def solve(method: Method, instance: Instance, seed: int, line: Line, ask: Ask) -
             return ending_of(error, clock.read())
 
 
-def _price(pricer: Pricer, instance: Instance, seed: int, clock: Clock, ask: Ask) -> None:
-    best, compiled = -math.inf, 0.0
-    for step in iterate(pricer, instance, seed):
+def _price(pricer: Pricer, instance: Instance, seed: int, columns: int, clock: Clock, ask: Ask) -> None:
+    best, compiled, initial_sets = -math.inf, 0.0, 0
+    for step in iterate(pricer, instance, seed, columns):
         with clock.paused() as seconds:
             # Any compiling is taken off the longer of the two parts, since it dwarfs all else.
             parts = [step.master_seconds, step.pricing_seconds]
@@ -60,9 +62,9 @@ def _price(pricer: Pricer, instance: Instance, seed: int, clock: Clock, ask: Ask
             claim = _claim(instance, step.solution) if step.state.objective > best else None
             best = max(best, step.state.objective * (1 + 1e-12))
             calls = pricer.exact_calls if isinstance(pricer, ExactFallback) else 0
-            if not ask(
-                Point(seconds, claim, _bound(step.solution), parts[0], parts[1], step.state.repeats, calls)
-            ):
+            initial_sets = initial_sets or len(step.state.sets)
+            counts = step.state.repeats, calls, len(step.state.sets) - initial_sets
+            if not ask(Point(seconds, claim, _bound(step.solution), parts[0], parts[1], *counts)):
                 return
 
 

@@ -191,7 +191,7 @@ def editions(solver: SolverInfo, about: InstanceInfo, protocol: Protocol, engine
     code = f"code of {solver.name}"
     if solver.version is not None:
         # Users cannot undo an upgrade, so a new version replaces the old only on the boards where it ran.
-        code += f" on {about.split}, engine {engine}, {astuple(protocol)}"
+        code += f" on {about.split}, engine {engine}, {protocol.in_keys}"
     instance = f"{about.content_hash} {about.reference.objective} {about.reference.upper_bound}"
     return {
         code: solver.code,

@@ -16,6 +16,7 @@ import psutil
 
 from suite.harness.clock import Clock
 from suite.harness.entrant import Entrant, WarmUp, describe
+from suite.harness.jobs import Limits
 from suite.harness.messages import Ended, Line, Opened, Point, ending_of
 from suite.harness.processes import adopt_orphans, serve
 from suite.harness.solving import solve
@@ -62,7 +63,7 @@ class Prepared:
     warm_up: WarmUp
 
 
-def prepare(choice: Choice, warm_up: WarmUp, memory_limit: int, folder: Path, channel: Connection) -> None:
+def prepare(choice: Choice, warm_up: WarmUp, limits: Limits, folder: Path, channel: Connection) -> None:
     """The main function of a template process, which works in `folder`."""
     line = Line(channel)
     os.chdir(folder)
@@ -72,7 +73,7 @@ def prepare(choice: Choice, warm_up: WarmUp, memory_limit: int, folder: Path, ch
             prepared = _load(choice, warm_up, line)
         before = _threads_and_children()
         if warm_up.shared:
-            prepared = _warmed(prepared, line, memory_limit)
+            prepared = _warmed(prepared, line, limits)
     except BaseException as error:
         line.tell(error if isinstance(error, Ended) else _load_failure(error))
         return
@@ -88,30 +89,32 @@ def prepare(choice: Choice, warm_up: WarmUp, memory_limit: int, folder: Path, ch
     serve(channel, prepared)
 
 
-def run(instance: Instance, seed: int, memory_limit: int, channel: Connection, prepared: Prepared) -> None:
+def run(instance: Instance, seed: int, limits: Limits, channel: Connection, prepared: Prepared) -> None:
     """The main function of a run's process, which is a copy of the template."""
     line = Line(channel)
     adopt_orphans()  # so that the clock sees their work
     try:
         if not prepared.warm_up.shared:
-            prepared = _warmed(prepared, line, memory_limit)
+            prepared = _warmed(prepared, line, limits)
         _ = instance.conflicts  # Built before the limit is set, as it is not the solver's memory.
-        _limit_memory(memory_limit)
+        _limit_memory(limits.memory_bytes)
         line.tell(Ready(can_fork=False))
-        line.tell(solve(prepared.method, instance, seed, line, line.ask) or Ended("stalled"))
+        ending = solve(prepared.method, instance, seed, line, line.ask, limits.protocol.columns)
+        line.tell(ending or Ended("stalled"))
     except Ended as failure:
         line.tell(failure)
     except InputError as error:
         line.tell(InputError(f"{instance.name}: {error}"))
 
 
-def check(memory_limit: int, channel: Connection, prepared: Prepared) -> None:
+def check(limits: Limits, channel: Connection, prepared: Prepared) -> None:
     """The main function of a check's process, which is a copy of the template."""
     line = Line(channel)
-    _limit_memory(memory_limit)
+    _limit_memory(limits.memory_bytes)
     with Clock(line):
         # Only so many reports came in its warm-up, and the solver may never make another.
-        line.tell([check_solver(prepared.make, reports=min(max(prepared.warm_up.points, 1), 3))])
+        reports = min(max(prepared.warm_up.points, 1), 3)
+        line.tell([check_solver(prepared.make, reports, limits.protocol.columns)])
 
 
 def warm_up_instance() -> Instance:
@@ -140,7 +143,7 @@ def _load(choice: Choice, warm_up: WarmUp, line: Line) -> Prepared:
     return Prepared(make, method, warm_up)
 
 
-def _warmed(prepared: Prepared, line: Line, memory_limit: int) -> Prepared:
+def _warmed(prepared: Prepared, line: Line, limits: Limits) -> Prepared:
     if not prepared.warm_up.points:
         return prepared
     pricing = isinstance(prepared.method, Pricer)
@@ -155,8 +158,8 @@ def _warmed(prepared: Prepared, line: Line, memory_limit: int) -> Prepared:
         line.tell(Warmed())
         return passed < most and point.seconds < _WARM_UP_SECONDS
 
-    unlimited = _limit_memory(memory_limit)
-    ending = solve(prepared.method, warm_up_instance(), 0, line, ask)
+    unlimited = _limit_memory(limits.memory_bytes)
+    ending = solve(prepared.method, warm_up_instance(), 0, line, ask, limits.protocol.columns)
     resource.setrlimit(resource.RLIMIT_DATA, unlimited)
     if ending and ending.status != "stalled":
         raise ending

@@ -26,6 +26,7 @@ def facts(boards: Sequence[Board]) -> Facts:
     rescored = (
         "" if target == protocol.target else f" (scored again; the runs aimed at {protocol.target * 100:g}%)"
     )
+    room = f" of up to {protocol.columns} sets" if protocol.columns > 1 else ""
     instances = counted(sum(len(board.problems) for board in boards), "instance")
     machines = []
     for machine, own in grouped(records, lambda record: record.provenance.machine).items():
@@ -37,7 +38,7 @@ def facts(boards: Sequence[Board]) -> Facts:
         ("Split", ", ".join(board.first.instance.split for board in boards)),
         ("Runs", f"{len(records):,} on {instances}, {_seeds(boards)}"),
         ("Target", f"{target * 100:g}% of the reference{rescored}"),
-        ("Budget", f"{protocol.time_limit:g} s, {counted(protocol.max_iterations, 'iteration')}"),
+        ("Budget", f"{protocol.time_limit:g} s, {counted(protocol.max_iterations, 'iteration')}{room}"),
         ("Machine", "; ".join(machines)),
         ("Engine", first.engine),
     ]
@@ -128,5 +129,6 @@ def _description(board: Board) -> tuple[str, ...]:
         f"target {protocol.target * 100:g}%",
         f"{protocol.time_limit:g} s",
         counted(protocol.max_iterations, "iteration"),
+        counted(protocol.columns, "column"),
         f"engine {board.first.engine}",
     )

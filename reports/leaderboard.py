@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import groupby
 
-from suite.harness.metrics import FAILURES, ITERATIONS, TIME, Metric
+from suite.harness.metrics import FAILURES, ITERATIONS, SETS, TIME, Metric
 from suite.harness.statistics import instances_needed
 from suite.instances.errors import counted
 from suite.reports.boards import BASELINE, PUBLISHED, Standing
@@ -25,6 +25,9 @@ def leaderboard(ranking: Ranking) -> Table:
         *(_scores(ranking, metric) for metric in ranking.metrics),
         *([] if board.timed else _times_apart(ranking)),
     ]
+    if ITERATIONS in ranking.metrics and board.first.protocol.columns > 1:
+        beside_iterations = [column.title for column, _ in fields].index(ITERATIONS.title) + 1
+        fields.insert(beside_iterations, _scores(ranking, SETS))
     if baseline := board.standings.get(BASELINE):
         for metric in (m for m in ranking.metrics if m in (TIME, ITERATIONS)):
             fields += _ratios(ranking, metric, baseline)

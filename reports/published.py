@@ -51,8 +51,9 @@ def published_name(machine: str) -> str:
 def merge_published(folders: Sequence[str | Path], into: Path, same_machine: bool = False) -> list[Path]:
     """Merges the current built-in solvers' runs on the splits into `into`; gives the files that changed.
 
-    No published run is dropped but for a new one of the same solver, instance and seed. `same_machine` says
-    that the new runs' machine is as fast as that of the published ones, so that their times compare.
+    No published run is dropped but for a new one of the same solver, instance, seed and columns.
+    `same_machine` says that the new runs' machine is as fast as that of the published ones, so that their
+    times compare.
     """
     sources, released = read_folders(folders), {each.label for each in manifests() if not each.sweep}
     records = [
@@ -67,8 +68,14 @@ def merge_published(folders: Sequence[str | Path], into: Path, same_machine: boo
     changed = {}
     for split, given in grouped(records, lambda record: record.instance.split).items():
         before = read_published({split}, into)
-        kept, new = _merged(before.records, given, same_machine)
-        _require_comparable(split, [*kept, *new])
+        new: list[Record] = []
+        for columns, runs in grouped(given, _columns).items():
+            former = [record for record in before.records if _columns(record) == columns]
+            staying, added = _merged(former, runs, same_machine)
+            _require_comparable(split, [*staying, *added])
+            new += added
+        replaced = set(map(_slot, new))
+        kept = [record for record in before.records if _slot(record) not in replaced]
         if new:
             drawings = _drawings(before, sources, given, kept)
             runs = sorted([*kept, *new], key=_slot)
@@ -81,7 +88,8 @@ def merge_published(folders: Sequence[str | Path], into: Path, same_machine: boo
 
 
 def costs_of(records: Sequence[Record]) -> dict[str, dict[str, Cost]]:
-    """What these runs took, by split and solver."""
+    """What the runs with one column took, by split and solver."""
+    records = [record for record in records if _columns(record) == 1]
     return {
         split: {label: _cost(runs) for label, runs in grouped(own, lambda run: run.solver.label).items()}
         for split, own in grouped(records, lambda run: run.instance.split).items()
@@ -142,8 +150,12 @@ def _parsed(content: bytes) -> _Split:
     return TypeAdapter(_Split).validate_json(lzma.decompress(content))
 
 
-def _slot(record: Record) -> tuple[str, str, int]:
-    return record.solver.label, record.instance.name, record.seed
+def _columns(record: Record) -> int:
+    return record.protocol.columns
+
+
+def _slot(record: Record) -> tuple[int, str, str, int]:
+    return _columns(record), record.solver.label, record.instance.name, record.seed
 
 
 def _merged(
@@ -225,6 +237,7 @@ def _compact(record: Record, machine: str) -> Record:
         bound=[None] * (len(full.bound) - 1) + full.bound[-1:],
         master_seconds=digits(full.master_seconds, 2),
         pricing_seconds=digits(full.pricing_seconds, 2),
+        sets_added=full.sets_added if _columns(record) > 1 else [],
     )
     provenance = record.provenance.model_copy(update={"machine": machine})
     marked = record.model_copy(update={"provenance": provenance, "flags": [*record.flags, PUBLISHED]})

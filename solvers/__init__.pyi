@@ -2,6 +2,7 @@ from .base import Links as Links
 from .base import Pricer as Pricer
 from .base import Proposal as Proposal
 from .base import Report as Report
+from .base import Sets as Sets
 from .base import Solver as Solver
 from .base import State as State
 from .clique_cg.routing_guide import CliqueRouting as CliqueRouting
@@ -22,4 +23,5 @@ from .toolkit.fallback import ExactFallback as ExactFallback
 from .toolkit.novelty import first_improving as first_improving
 from .toolkit.novelty import improves as improves
 from .toolkit.novelty import new_set as new_set
+from .toolkit.several import several_sets as several_sets
 from .toolkit.trends import Trends as Trends

@@ -14,10 +14,11 @@ from suite.instances.instance import Instance
 from suite.instances.solution import Solution
 
 Links = Sequence[int] | Ints
+Sets = Sequence[Links]
 Report = Callable[[Solution], None]
 
 MOST_REPEATS = 10
-"""A pricing run has stalled after this many known sets in a row."""
+"""A pricing run has stalled after this many iterations in a row that added no set."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +38,16 @@ class State:
     shares: Floats
     """The share of time of each known set."""
     repeats: int
-    """How many of the latest proposals in a row were known sets."""
+    """How many of the latest proposals in a row held only known sets."""
+    columns: int = 1
+    """How many sets a proposal may hold."""
 
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
-    """A set, with a proof of how heavy any set can be. From it the engine bounds the optimum."""
+    """A set or several, with a proof of how heavy any set can be. From it the engine bounds the optimum."""
 
-    links: Links
+    links: Links | Sets
     weight_bound: float
     """No set weighs more than this under `duals` times capacity."""
     duals: Floats | None = None
@@ -94,11 +97,11 @@ class Method(ABC):
 
 
 class Pricer(Method):
-    """A pricing-track solver: it proposes one set per iteration of the shared engine."""
+    """A pricing-track solver: it proposes sets to the shared engine."""
 
     @abstractmethod
-    def propose(self, state: State) -> Links | Proposal:
-        """The indices of links that can transmit together."""
+    def propose(self, state: State) -> Links | Sets | Proposal:
+        """The indices of links that can transmit together, or a list of up to `state.columns` such sets."""
 
 
 class Solver(Method):

@@ -38,6 +38,7 @@ def run(
     target: float = Protocol.target,
     time_limit: float = Protocol.time_limit,
     max_iterations: int = Protocol.max_iterations,
+    columns: int = Protocol.columns,
     memory_limit: float = MEMORY_GB,
     out: str | Path = "results",
     scheduler: str | None = None,
@@ -58,7 +59,7 @@ def run(
     A solver that cannot be loaded does not stop the others: the frame's `attrs["problems"]` says why.
     SolverUnavailable is raised if none can. After Ctrl-C the report is written, and KeyboardInterrupt raised.
     """
-    limits = Limits(Protocol(float(target), float(time_limit), max_iterations), memory_limit)
+    limits = Limits(Protocol(float(target), float(time_limit), max_iterations, columns), memory_limit)
     for name, count in (("seeds", seeds), ("jobs", jobs)):
         if count is not None and count < 1:
             raise InputError(f"The number of {name} must be at least 1, not {count}.")

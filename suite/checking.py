@@ -11,12 +11,15 @@ from suite.solvers.plugins.checker import RUNS, Fault
 from suite.solvers.plugins.choices import Wish, choose
 
 
-def check(solvers: Wish | Iterable[Wish], *, time_limit: float = 30.0) -> dict[str, Fault | None]:
+def check(
+    solvers: Wish | Iterable[Wish], *, time_limit: float = 30.0, columns: int = Protocol.columns
+) -> dict[str, Fault | None]:
     """Each solver's first fault, or None if it is valid, repeatable and leaves its inputs alone.
 
-    `solvers` is as for `run`. Each gets `time_limit` seconds for short runs on three small networks.
+    `solvers` and `columns` are as for `run`. Each gets `time_limit` seconds for short runs on three small
+    networks.
     """
-    limits = Limits(Protocol(time_limit=time_limit))
+    limits = Limits(Protocol(time_limit=time_limit, columns=columns))
     faults: dict[str, Fault | None] = {}
     with Pool() as pool:
         for choice in choose(solvers):

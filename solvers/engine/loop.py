@@ -10,18 +10,20 @@ import numpy as np
 from suite.instances.arrays import Floats, Ints, frozen
 from suite.instances.errors import InvalidSolution
 from suite.instances.instance import Instance
-from suite.instances.set_verifier import valid_set
 from suite.instances.solution import Solution
-from suite.solvers.base import Links, Pricer, Proposal, State
+from suite.solvers.base import Links, Pricer, Proposal, Sets, State
+from suite.solvers.columns import checked_columns
 from suite.solvers.engine.master import Master, scheduled
+from suite.solvers.proposals import proposed_sets
 from suite.solvers.routes import Routes
 
 
 class Engine:
-    """The master over the known sets. `state` is its optimum; `step` adds a set and solves again."""
+    """The master over the known sets. `state` is its optimum; `step` adds sets and solves again."""
 
-    def __init__(self, instance: Instance) -> None:
-        self.instance = instance
+    def __init__(self, instance: Instance, columns: int = 1) -> None:
+        """A step may add up to `columns` sets."""
+        self.instance, self.columns = instance, checked_columns(columns)
         self.upper_bound: float | None = None
         self._duals_of_bound: Floats | None = None
         self._master = Master(instance)
@@ -29,19 +31,19 @@ class Engine:
             self._master.add(links)
         self.state = self._solved(iteration=0)
 
-    def step(self, proposal: Links | Proposal) -> State:
-        """One iteration. The set is taken as it is, or refused with InvalidSolution."""
-        links = valid_set(self.instance, proposal.links if isinstance(proposal, Proposal) else proposal)
+    def step(self, proposal: Links | Sets | Proposal) -> State:
+        """One iteration. The sets are taken as they are, or all refused with InvalidSolution."""
+        proposed = proposed_sets(self.instance, proposal, self.columns)
         if isinstance(proposal, Proposal):
             self._tighten(proposal)
         state = self.state
-        added = self._master.add(links)
-        if added is None:
+        added = [links for links in map(self._master.add, proposed) if links is not None]
+        if not added:
             self.state = replace(state, iteration=state.iteration + 1, repeats=state.repeats + 1)
-        elif state.weights[added].sum() > state.objective:
+        elif any(state.weights[links].sum() > state.objective for links in added):
             self.state = self._solved(state.iteration + 1)
         else:  # the duals prove that the optimum stands
-            sets, shares = (*state.sets, added), frozen(np.append(state.shares, 0.0))
+            sets, shares = (*state.sets, *added), frozen(np.append(state.shares, np.zeros(len(added))))
             self.state = replace(state, iteration=state.iteration + 1, repeats=0, sets=sets, shares=shares)
         return self.state
 
@@ -67,6 +69,7 @@ class Engine:
             sets=self._master.sets,
             shares=frozen(optimum.shares),
             repeats=0,
+            columns=self.columns,
         )
 
     def _tighten(self, proposal: Proposal) -> None:
@@ -101,12 +104,12 @@ class Step:
     pricing_seconds: float
 
 
-def iterate(pricer: Pricer, instance: Instance, seed: int = 0) -> Iterator[Step]:
+def iterate(pricer: Pricer, instance: Instance, seed: int = 0, columns: int = 1) -> Iterator[Step]:
     """Runs a pricer, from iteration 0 for as long as the caller asks. `setup` counts as pricing."""
     began = perf_counter()
     pricer.start(instance, seed)
     priced = perf_counter()
-    engine = Engine(instance)
+    engine = Engine(instance, columns)
     while True:
         yield Step(engine.state, engine.solution(), perf_counter() - priced, priced - began)
         began = perf_counter()

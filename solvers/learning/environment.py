@@ -9,14 +9,26 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import GraphInstance
 from gymnasium.utils import RecordConstructorArgs
+from numpy.typing import ArrayLike
 
+from suite.instances.arrays import Floats
 from suite.instances.errors import InputError, InvalidSolution
 from suite.instances.generation.splits import stream
 from suite.instances.instance import Instance
 from suite.solvers.base import MOST_REPEATS, State
+from suite.solvers.columns import checked_columns
 from suite.solvers.engine.loop import Engine
 from suite.solvers.learning.features import FEATURES, LinkFeatures
-from suite.solvers.learning.spaces import BudgetedGraph, LinkGraphs, LinkScores, LinkSets, Networks
+from suite.solvers.learning.spaces import (
+    BudgetedGraph,
+    LinkGraphs,
+    LinkScores,
+    LinkSets,
+    Networks,
+    SeveralLinkSets,
+)
+from suite.solvers.toolkit.novelty import new_set
+from suite.solvers.toolkit.several import several_sets
 
 ENVIRONMENT_ID = "linksched/Pricing-v0"
 
@@ -30,10 +42,11 @@ class PricingEnv(gymnasium.Env):
     """An episode is a run on one network: an action is a set of links, and its reward the gain in `z`.
 
     Each reset draws one of the first `limit` of `instances`, which may be the name of a stream.
-    `reset(options={"instance": ...})` plays a given one.
+    `reset(options={"instance": ...})` plays a given one. With several `columns`, an action is up to that
+    many sets.
     """
 
-    action_space: LinkSets
+    action_space: LinkSets | SeveralLinkSets
     instance: Instance
     features: LinkFeatures
 
@@ -42,12 +55,13 @@ class PricingEnv(gymnasium.Env):
         instances: str | Iterable[Instance] = "random-medium-train",
         limit: int = 200,
         max_iterations: int = 60,
+        columns: int = 1,
     ) -> None:
         self._pool = list(islice(stream(instances) if isinstance(instances, str) else instances, limit))
         if not self._pool:
             raise InputError("The environment needs at least one instance.")
-        self.max_iterations = max_iterations
-        self.action_space = LinkSets(Networks())
+        self.max_iterations, self.columns = max_iterations, checked_columns(columns)
+        self.action_space = LinkSets(Networks()) if columns == 1 else SeveralLinkSets(Networks(), columns)
         self.observation_space = LinkGraphs(len(FEATURES), self.action_space.networks)
 
     @property
@@ -63,7 +77,7 @@ class PricingEnv(gymnasium.Env):
         if len(drawn.links) > _MOST_LINKS_KEPT:
             drawn = replace(drawn)  # The copy takes its conflict graph with it when the episode ends.
         self.instance = instance = (options or {}).get("instance", drawn)
-        self._engine, self.features = Engine(instance), LinkFeatures(instance)
+        self._engine, self.features = Engine(instance, self.columns), LinkFeatures(instance)
         self.action_space.networks.conflicts = conflicts = instance.conflicts
         first = np.repeat(np.arange(len(conflicts), dtype=np.int32), np.diff(conflicts.indptr))
         self._pairs = np.column_stack([first, conflicts.indices])
@@ -100,21 +114,36 @@ class PricingEnv(gymnasium.Env):
 
 
 class ScoreActions(gymnasium.Wrapper, RecordConstructorArgs):
-    """Takes a score per link, and plays the set that `conflicts.greedy(scores)` gives."""
+    """Takes a score per link, and plays the set that `conflicts.greedy(scores)` gives.
 
-    def __init__(self, env: gymnasium.Env) -> None:
-        RecordConstructorArgs.__init__(self)
+    With `avoid_known`, a known set gives way to a new one, as in `new_set`. With several columns,
+    `several_sets` fills the room.
+    """
+
+    def __init__(self, env: gymnasium.Env, avoid_known: bool = False) -> None:
+        RecordConstructorArgs.__init__(self, avoid_known=avoid_known)
         gymnasium.Wrapper.__init__(self, env)
         assert isinstance(env.unwrapped, PricingEnv)
-        self._pricing = env.unwrapped
+        self._pricing, self._avoid_known = env.unwrapped, avoid_known
         self.action_space = LinkScores(self._pricing.action_space.networks)
 
     def step(self, action: Any) -> Any:
+        greedy, state = self._pricing.instance.conflicts.greedy, self._pricing.state
         try:
-            links = self._pricing.instance.conflicts.greedy(action)
+            links = greedy(action)
         except ValueError as error:
             return self._pricing.refuse(str(error))
-        return self.env.step(links)
+        if self._avoid_known:
+            links = new_set(greedy, _not_negative(action), state, self.np_random)
+        if state.columns == 1:
+            return self.env.step(links)
+        return self.env.step(several_sets(links, greedy, _not_negative(action), state))
+
+
+def _not_negative(action: ArrayLike) -> Floats:
+    """Scores in the same order that the toolkit can scale: their softplus, if any is negative."""
+    scores = np.asarray(action, np.float64)
+    return np.logaddexp(0, scores) if scores.min() < 0 else scores
 
 
 # Gymnasium's passive checker would visit every conflict in Python.

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Box, Discrete, Graph, GraphInstance, Sequence, Tuple
+from gymnasium.spaces import Box, Discrete, Graph, GraphInstance, Sequence, Space, Tuple
 from gymnasium.vector.utils import batch_space, concatenate
 
 from suite.instances.limits import MOST_LINKS
@@ -62,10 +62,14 @@ class LinkGraphs(Graph):
 
 
 class _Actions(Sequence):
-    def __init__(self, entry: Box | Discrete, networks: Networks) -> None:
-        super().__init__(entry, stack=True)
+    def __init__(self, entry: Space, networks: Networks, stack: bool = True) -> None:
+        super().__init__(entry, stack=stack)
         self.networks = networks
         self.current_conflicts: Callable[[], ConflictGraph] = networks.own
+
+    def _random_set(self) -> np.ndarray:
+        conflicts = self.current_conflicts()
+        return np.array(conflicts.greedy(self.np_random.random(len(conflicts))), np.int64)
 
 
 class LinkSets(_Actions):
@@ -77,8 +81,20 @@ class LinkSets(_Actions):
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
         if mask is not None or probability is not None:
             return super().sample(mask, probability)
-        conflicts = self.current_conflicts()
-        return np.array(conflicts.greedy(self.np_random.random(len(conflicts))), np.int64)
+        return self._random_set()
+
+
+class SeveralLinkSets(_Actions):
+    """Tuples of arrays of link indices. A sample has `columns` random maximal sets."""
+
+    def __init__(self, networks: Networks, columns: int) -> None:
+        super().__init__(Sequence(Discrete(MOST_LINKS), stack=True), networks, stack=False)
+        self.columns = columns
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        if mask is not None or probability is not None:
+            return super().sample(mask, probability)
+        return tuple(self._random_set() for _ in range(self.columns))
 
 
 class LinkScores(_Actions):

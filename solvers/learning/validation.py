@@ -33,9 +33,9 @@ def goals(instances: Iterable[Instance]) -> Iterator[Goal]:
         yield Goal(instance, _TARGET * reference, hard)
 
 
-def iterations_to(goal: Goal, pricer: Pricer, seed: int = 0, budget: int = BUDGET) -> float:
+def iterations_to(goal: Goal, pricer: Pricer, seed: int = 0, budget: int = BUDGET, columns: int = 1) -> float:
     """The iterations to the target. A miss counts for more than the budget, by how far it falls short."""
-    states = (step.state for step in iterate(pricer, goal.instance, seed))
+    states = (step.state for step in iterate(pricer, goal.instance, seed, columns))
     last = next(state for state in states if state.objective >= goal.target or state.iteration >= budget)
     shortfall = max(goal.target / last.objective, 1)
     return last.iteration * shortfall**4

@@ -48,3 +48,5 @@ BUILTINS = {
 
 PAPER = ("rl", "random", "greedy", "mwis", "mrc")
 """The solvers that `--solvers paper` means."""
+SEVERAL_SETS = ("greedy", "exact", "guided", "gnn")
+"""The pricers that use the room of `--columns`."""

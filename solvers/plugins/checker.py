@@ -52,14 +52,17 @@ class _Enough(BaseException):
     pass
 
 
-def check_solver(make: Callable[[], Method], reports: int = 3) -> Fault | None:
+def check_solver(make: Callable[[], Method], reports: int = 3, columns: int = 1) -> Fault | None:
     """The first fault of the loaded solvers that `make` gives, or None. It runs them in this process.
 
-    An open-track solver is followed for its first `reports` solutions.
+    An open-track solver is followed for its first `reports` solutions. A pricer may propose up to
+    `columns` sets at a time.
     """
     for recipe in _NETWORKS:
         try:
-            first, second = (_history(make(), generate(recipe, 0, "check"), reports) for _ in range(2))
+            first, second = (
+                _history(make(), generate(recipe, 0, "check"), reports, columns) for _ in range(2)
+            )
         except _Failed as failure:
             return Fault(*failure.args)
         except InvalidSolution as error:
@@ -81,19 +84,21 @@ def own_traceback(error: BaseException) -> str:
     return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
 
 
-def _history(method: Method, instance: Instance, reports: int) -> list[int]:
+def _history(method: Method, instance: Instance, reports: int, columns: int) -> list[int]:
     before = _network_checksum(instance)
     solutions = (
-        _priced(method, instance) if isinstance(method, Pricer) else _solved(method, instance, reports)
+        _priced(method, instance, columns)
+        if isinstance(method, Pricer)
+        else _solved(method, instance, reports)
     )
     if _network_checksum(instance) != before:
         raise _Failed(HARMLESS, "The instance was changed.")
     return solutions
 
 
-def _priced(pricer: Pricer, instance: Instance) -> list[int]:
+def _priced(pricer: Pricer, instance: Instance, columns: int) -> list[int]:
     history, state = [], None
-    for step in islice(iterate(pricer, instance, seed=1), ITERATIONS + 1):
+    for step in islice(iterate(pricer, instance, seed=1, columns=columns), ITERATIONS + 1):
         if state is not None and _checksum(state) != history[-1]:
             raise _Failed(HARMLESS, "The state was changed by propose.")
         state = step.state

@@ -1,6 +1,6 @@
 """The paper's Greedy."""
 
-from suite.solvers import Pricer, State, new_set
+from suite.solvers import Pricer, State, new_set, several_sets
 
 
 class Greedy(Pricer):
@@ -8,5 +8,7 @@ class Greedy(Pricer):
 
     name = "greedy"
 
-    def propose(self, state: State) -> list[int]:
-        return new_set(self.instance.conflicts.greedy, state.weights, state, self.rng)
+    def propose(self, state: State) -> list[int] | list[list[int]]:
+        greedy = self.instance.conflicts.greedy
+        links = new_set(greedy, state.weights, state, self.rng)
+        return links if state.columns == 1 else several_sets(links, greedy, state.weights, state)

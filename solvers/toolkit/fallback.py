@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from suite.instances.instance import Instance
-from suite.solvers.base import Links, Pricer, Proposal, State
+from suite.solvers.base import Links, Pricer, Proposal, Sets, State
 from suite.solvers.toolkit.novelty import improves
 
 
 class ExactFallback(Pricer):
-    """Proposes the pricer's set if that can improve the master, and the heaviest set otherwise."""
+    """Proposes the pricer's sets if one can improve the master. If not, the heaviest set goes before them."""
 
     solves_lp = True
 
@@ -37,15 +37,17 @@ class ExactFallback(Pricer):
         self.instance, self.exact_calls = instance, 0
         self.pricer.start(instance, seed)
 
-    def propose(self, state: State) -> Links | Proposal:
-        from suite.instances.set_verifier import valid_set
+    def propose(self, state: State) -> Links | Sets | Proposal:
+        from suite.solvers.proposals import proposed_sets
         from suite.solvers.search.scip import heaviest_set_by_scip
 
         proposal = self.pricer.propose(state)
         # A wrong set must fail the run, not be replaced.
-        links = valid_set(self.instance, proposal.links if isinstance(proposal, Proposal) else proposal)
-        if improves(state, links):
+        sets = proposed_sets(self.instance, proposal, state.columns)
+        if any(improves(state, links) for links in sets):
             return proposal
         self.exact_calls += 1
         heaviest, weight_bound = heaviest_set_by_scip(self.instance.conflicts, state.weights)
-        return Proposal(self.instance.conflicts.fill(heaviest, state.weights), weight_bound)
+        filled = self.instance.conflicts.fill(heaviest, state.weights)
+        kept = sets[: state.columns - 1]
+        return Proposal([filled, *kept] if kept else filled, weight_bound)

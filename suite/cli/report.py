@@ -53,6 +53,7 @@ def publish(
         bool, Option("--same-machine", help="This machine is as fast as that of the published runs.")
     ] = False,
     jobs: Annotated[int | None, Option(metavar="N", help="Workers.  [default: one per core]")] = None,
+    columns: Annotated[int, Option(metavar="K", help="Sets per iteration, for --run.")] = 1,
 ) -> None:
     """For maintainers: merge the built-in solvers' runs into the published results."""
     from suite import publishing
@@ -60,7 +61,13 @@ def publish(
 
     with running():
         written = publishing.publish(
-            folders, into, run_missing=run, splits=split or None, same_machine=same_machine, jobs=jobs
+            folders,
+            into,
+            run_missing=run,
+            splits=split or None,
+            same_machine=same_machine,
+            jobs=jobs,
+            columns=columns,
         )
     for path in written:
         print(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB)")

@@ -5,6 +5,7 @@ from suite.harness.metrics import score
 from suite.harness.protocol import Protocol
 from suite.instances import InputError
 from suite.reports import print_leaderboard, write_report
+from suite.reports.costs import read_costs
 from suite.reports.published import published_rivals, read_published
 from suite.solvers.versions import VERSIONS
 
@@ -155,3 +156,15 @@ def test_of_a_hard_split_only_the_first_network_is_drawn_unless_asked(
     for asked, drawn in (None, 1), (2, 2):
         page = write_report([folder], tmp_path, drawings=asked).page.read_text("utf-8")
         assert page.count('type="text/plain" id="drawing:') == drawn
+
+
+def test_runs_with_several_columns_are_published_beside_the_others(shipped, publish, record, store, tmp_path):
+    wide, costs = Protocol(columns=10), read_costs(shipped[0].parent)
+    run = record("greedy", hit=2, protocol=wide)
+    run = run.model_copy(update={"trace": run.trace.model_copy(update={"sets_added": [0, 10, 17]})})
+    publish([store([run])])
+    assert labels(read_published().records) == ["greedy"] * 4 + ["mwis"] * 3
+    assert read_costs(shipped[0].parent) == costs
+    (rival,) = published_rivals([record("mine", protocol=wide)])
+    assert score(rival).sets_to_target == 17
+    assert [board.first.protocol.columns for board in write_report([], tmp_path).boards] == [1, 10]

@@ -22,8 +22,32 @@ SIZES = [generate(Recipe("random", nodes), 1) for nodes in (12, 25)]
 
 @pytest.mark.filterwarnings("ignore:.*different from the unwrapped")
 @pytest.mark.parametrize("wrap", [lambda env: env.unwrapped, ScoreActions])
-def test_it_passes_the_checker_of_gymnasium(wrap):
-    check_env(wrap(gymnasium.make(ENVIRONMENT_ID, instances="random-small-train", limit=3)))
+@pytest.mark.parametrize("columns", [1, 3])
+def test_it_passes_the_checker_of_gymnasium(wrap, columns):
+    check_env(wrap(gymnasium.make(ENVIRONMENT_ID, instances="random-small-train", limit=3, columns=columns)))
+
+
+@pytest.mark.parametrize("wrappers", [[], [ScoreActions]], ids=["sets", "scores"])
+def test_a_sampled_action_fills_the_columns(wrappers):
+    envs = gymnasium.make_vec(ENVIRONMENT_ID, 2, "sync", wrappers=wrappers, instances=SIZES[1:], columns=3)
+    envs.reset(seed=0)
+    before = len(envs.envs[0].unwrapped.state.sets)
+    envs.step(envs.action_space.sample())
+    assert [len(env.unwrapped.state.sets) for env in envs.envs] == [before + 3] * 2
+
+
+@pytest.mark.parametrize("shift", [0, -5])
+def test_scores_that_never_change_stall_unless_known_sets_are_avoided(shift):
+    scores, repeats = np.linspace(0, 1, len(SIZES[1].links)) + shift, {}
+    for avoid_known in (False, True):
+        env = ScoreActions(PricingEnv(SIZES[1:]), avoid_known)
+        env.reset(seed=0)
+        first = len(env.unwrapped.state.sets)
+        for _ in range(5):
+            env.step(scores)
+        assert set(env.unwrapped.state.sets[first]) == set(SIZES[1].conflicts.greedy(scores))
+        repeats[avoid_known] = env.unwrapped.state.repeats
+    assert repeats == {False: 4, True: 0}
 
 
 def test_rewards_are_the_gains_of_a_benchmark_run():

@@ -89,3 +89,8 @@ def test_publishing_runs_the_splits_that_are_published_or_named(tmp_path, monkey
     suite.publish(tmp_path, tmp_path, run_missing=True, splits="grid-huge,office")
     assert asked == [*PAPER_SPLITS, "sinr-large", "grid-huge", "office"]
     assert {BUILTINS[name].track for name in published_solvers("grid-huge")} == {"open"}
+
+
+def test_publishing_with_several_columns_runs_the_pricers_that_use_them(tmp_path):
+    assert outdated_solvers("random-small", tmp_path, columns=10) == ["greedy", "exact", "guided", "gnn"]
+    assert outdated_solvers("grid-huge", tmp_path, columns=10) == []

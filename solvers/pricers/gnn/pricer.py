@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from suite.instances import Floats
-from suite.solvers import State, first_improving, heavy_maximal_set, new_set
+from suite.solvers import State, first_improving, heavy_maximal_set, new_set, several_sets
 from suite.solvers.learning import TrainedPricer
 from suite.solvers.pricers.gnn.features import History, RouteFeatures
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 FORECAST_EVERY = 3
-"""The network runs once in this many iterations."""
+"""The network runs once for this many sets, and at most once an iteration."""
 
 # These constants were chosen on the validation streams.
 _FORECAST_MEMORY, _ROUTE_MEMORY = 0.5, 0.65
@@ -32,6 +32,8 @@ _LEAST_PRICE, _DUAL_FLOOR = 0.05, 0.1
 """Keep a link's length and its score above zero while its dual is zero."""
 _LEAST_GAIN = 0.2
 """A set must outweigh the objective by this share of what the greedy set does."""
+_FURTHER_FLOOR, _DECAY = 0.5, 0.6
+"""For the further sets of an iteration, which heed the duals less: the floor, and the scores' decay."""
 
 
 class Gnn(TrainedPricer):
@@ -55,14 +57,15 @@ class Gnn(TrainedPricer):
         self._forecast = np.full((2, len(self.instance.links)), 0.5)
         self._routed = np.zeros(len(self.instance.links))
 
-    def propose(self, state: State) -> list[int]:
+    def propose(self, state: State) -> list[int] | list[list[int]]:
         def search(scores: Floats) -> list[int]:
             return heavy_maximal_set(self.instance.conflicts, scores, state.weights, self.rng, len(scores))
 
         if self.scores == "duals":
-            return new_set(search, state.weights, state, self.rng)
+            links = new_set(search, state.weights, state, self.rng)
+            return links if state.columns == 1 else several_sets(links, search, state.weights, state, _DECAY)
         history = self.history.update(state)
-        if self.scores == "network" and state.iteration % FORECAST_EVERY == 0:
+        if self.scores == "network" and state.iteration * state.columns % FORECAST_EVERY < state.columns:
             latest = self.network.forecast(history.matrix(), self._graph, self.routes, self.rng)
             self._forecast = _running_average(self._forecast, latest, _FORECAST_MEMORY, state)
         prices, use = self._forecast
@@ -74,7 +77,11 @@ class Gnn(TrainedPricer):
         weights = state.weights / state.objective
         tries = [wanted * urgency, wanted * weights, use**_FORECAST_BIAS * weights]
         greedy_gain = weights[self.instance.conflicts.greedy(weights)].sum() - 1
-        return first_improving(search, tries, state, self.rng, _LEAST_GAIN * greedy_gain)
+        links = first_improving(search, tries, state, self.rng, _LEAST_GAIN * greedy_gain)
+        if state.columns == 1:
+            return links
+        floor = _FURTHER_FLOOR * (1 + prices) / (1 + history.uses) ** _REUSE_POWER
+        return several_sets(links, search, wanted * (urgency + floor), state, _DECAY)
 
     def _wanted(self, state: State) -> Floats:
         """The forecast use, raised on whole paths: a link helps only if the rest of a path is scheduled."""
