@@ -25,7 +25,7 @@ from suite import solvers
 from suite.harness import protocol, referee, solving
 from suite.instances import TOLERANCE, Demand, Edge, Radio, Recipe, build_instance, generate
 from suite.solvers import learning, versions
-from suite.solvers.plugins.builtin import BUILTINS
+from suite.solvers.plugins.builtin import BUILTINS, SEVERAL_SETS
 from suite.solvers.plugins.choices import choose
 
 FILE = Path(__file__).with_name("traces.json")
@@ -210,6 +210,11 @@ def _priced(method, instance):
     return [[checksum(s.state.sets[-1]), s.state.objective, s.solution.upper_bound] for s in steps]
 
 
+def several_columns(name, instance):
+    steps = islice(solvers.iterate(_loaded(name), instance, seed=1, columns=4), 1, 4)
+    return [[checksum(np.concatenate(step.state.sets)), step.state.objective] for step in steps]
+
+
 def _subjects():
     """For each thing that is traced on every network: its part in VERSIONS, if any, and its tracer."""
     subjects = {"model": (None, model), "engine": (None, engine)}
@@ -224,6 +229,8 @@ def _subjects():
 SUBJECTS = _subjects()
 NAMES = ["protocol", *(f"{subject} on {name}" for subject in SUBJECTS for name in NETWORKS)]
 NAMES += [f"clique-cg on {name}" for name in GENERAL_NETWORKS]
+SUBJECTS |= {f"{name} with 4 columns": (name, partial(several_columns, name)) for name in SEVERAL_SETS}
+NAMES += [f"{name} with 4 columns on random-60" for name in SEVERAL_SETS]
 
 
 def traced(name):
@@ -235,7 +242,9 @@ def traced(name):
     covering = {part: versions.VERSIONS[part]} if part else {}
     covering["engine"] = versions.engine_version([instance])
     rounded = json.loads(json.dumps(tracer(instance)), parse_float=lambda text: float(f"{float(text):.8g}"))
-    return {"versions": covering, "trace": rounded} | ({"cpu": cpu()} if subject in CPU_BOUND else {})
+    return {"versions": covering, "trace": rounded} | (
+        {"cpu": cpu()} if subject.split()[0] in CPU_BOUND else {}
+    )
 
 
 def difference(old, new, place="trace"):

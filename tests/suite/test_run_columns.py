@@ -1,8 +1,11 @@
 import re
 from pathlib import Path
 
+import pytest
+
 import suite
 from suite.harness import Results
+from suite.reports.report_page import make_views
 
 GUIDE = Path(__file__).parents[2] / "docs" / "plugins.md"
 
@@ -33,5 +36,7 @@ def test_each_number_of_columns_has_runs_and_a_board_of_its_own(tmp_path, small_
 
     report = suite.write_report([options["out"]], tmp_path / "report")
     assert [(board.first.protocol.columns, len(board.runs)) for board in report.boards] == [(1, 2), (4, 2)]
-    assert "Sets to target" in report.page.read_text("utf-8")
+    table = make_views(report.boards)[1].leaderboards[0]
+    place = [column.title for column in table.columns].index("Sets to target")
+    assert [row.cells[place].value for row in table.rows] == pytest.approx([sets, 4 * 20])
     assert suite.check(pair, columns=2) == {"pair": None}
