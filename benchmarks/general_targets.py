@@ -5,6 +5,7 @@ Run `python -m benchmarks.general_targets [NAME ...]`, with names from MEASURES.
 
 import signal
 import sys
+import tracemalloc
 from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
@@ -16,7 +17,6 @@ from suite.solvers.clique_cg.solver import PricedSolution, best_solution
 
 from .general_networks import to_gateways, with_radio
 from .networks import network
-from .targets import peak_gb
 
 CHANNELS, SINR = Radio(channels=3, radios=2), Radio(interference="sinr", rates=((5, 41),))
 GAP, LIMIT = 0.01, 60
@@ -63,7 +63,8 @@ def row(title: str, instances: list[Instance]) -> list[Run]:
         runs.append(run(instance))
         print(f"  {runs[-1]}", flush=True)
     gap, seconds = median(each.solution.gap for each in runs), median(each.proven_after for each in runs)
-    print(f"  medians: a gap of {gap:.1%}, and {GAP:.0%} after {seconds:.2f} s", flush=True)
+    proof = f", and {GAP:.0%} after {seconds:.2f} s" if seconds < inf else ""
+    print(f"  medians: a gap of {gap:.1%}{proof}", flush=True)
     return runs
 
 
@@ -72,17 +73,18 @@ def random_networks(radio: Radio, nodes: int, count: int) -> list[Instance]:
 
 
 def tsch() -> None:
-    """The channels rise from row to row, so the peak memory is each row's own if this is run first."""
+    instances = [with_radio(to_gateways(250, 1, number), Radio(channels=16)) for number in range(5)]
+    row("250 nodes to a gateway, 16 channels, 1 radio", instances)
+
+
+def memory() -> None:
+    """What building and solving a network allocates at most, HiGHS apart."""
     for count in 4, 16, 64:
-        row(
-            f"250 nodes to a gateway, {count} channels",
-            [with_radio(to_gateways(250, 1), Radio(channels=count))],
-        )
-        print(f"  peak memory: {peak_gb():.2f} GB")
-    row(
-        "Five such with 16 channels",
-        [with_radio(to_gateways(250, 1, k), Radio(channels=16)) for k in range(5)],
-    )
+        tracemalloc.start()
+        instance = run(with_radio(to_gateways(250, 1), Radio(channels=count))).instance
+        peak, conflicts = tracemalloc.get_traced_memory()[1] / 1e6, instance.conflicts.indices.nbytes / 1e6
+        tracemalloc.stop()
+        print(f"{count} channels, 250 nodes: conflicts {conflicts:.0f} MB, peak {peak:.0f} MB", flush=True)
 
 
 def channels() -> None:
@@ -103,7 +105,7 @@ def compile_kernels() -> None:
     best_solution(with_radio(to_gateways(40, 1, 100), Radio(channels=4)), gap=1e-4)
 
 
-MEASURES = tsch, channels, sinr
+MEASURES = channels, tsch, memory, sinr
 
 if __name__ == "__main__":
     compile_kernels()

@@ -29,8 +29,9 @@ _LOW_WEIGHT = 0.05
 _OF_THE_LOSS, _OF_THE_GAIN = 0.4, 0.15
 """A search's tolerance is these shares of what the subsidy loses, and of what the prices could gain."""
 _LEAST_TOLERANCE, _KICKS = 0.25, 5000
+"""This share of the tolerance remains even if local search, with so many kicks, finds a set above it."""
 _NEGLIGIBLE = 0.02
-"""Prices below this share of the tolerance, times a mean distance, are dropped,."""
+"""Prices below this share of the tolerance, times a mean distance, are dropped."""
 
 
 class Focus:

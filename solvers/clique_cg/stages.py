@@ -48,9 +48,8 @@ def outcomes(channels: Channels, rng: np.random.Generator, deadline: float) -> I
     timetable = None
     sinr = channels.network.radio.interference == "sinr"
     stages, rounds = (_STAGES_UNDER_SINR, _ROUNDS_UNDER_SINR) if sinr else (_STAGES, _ROUNDS_PER_STAGE)
-    if channels.count >= _MANY_CHANNELS and not sinr:
-        stages = stages[2:]
-    for gap, most_rounds in stages:
+    skipped = 2 if channels.count >= _MANY_CHANNELS and not sinr else 0
+    for gap, most_rounds in stages[skipped:]:
         if timetable and relaxation.gap <= gap:
             continue
         while relaxation.gap > gap and relaxation.rounds < most_rounds:

@@ -204,12 +204,12 @@ def _find_clashes(
     loads: _Loads, rooms: Bytes, chosen: Offsets, link: int, first_word: int, faint: int, row: Bits
 ) -> None:
     """Marks the links that overload this one, are overloaded by it, or with it overload a chosen one."""
-    borne, caused, level = loads.borne[link], loads.caused[link], 64 * np.int64(rooms[link])
+    borne, caused, level = loads.borne[link], loads.caused[link], 64 * int(np.int64(rooms[link]))
     for word in range(first_word, len(row)):
         start = 64 * word
         row[word] = exceeding(borne, loads.levels, start, level) | exceeding(caused, rooms, start, start)
     for other in chosen:
-        load, room = np.int64(caused[other]), np.int64(rooms[other])
+        load, room = int(np.int64(caused[other])), int(np.int64(rooms[other]))
         if load * faint >= room:
             for word in range(first_word, len(row)):
                 row[word] |= exceeding(loads.borne[other], loads.levels, 64 * word, 64 * max(room - load, 0))

@@ -1,5 +1,7 @@
 """Local search for heavy sets. It is quick and usually right, but proves nothing."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numba import njit
 from numba.extending import overload
@@ -36,7 +38,7 @@ def improved(
     indptr: Offsets, indices: Ints, books: Books, weights: Floats, start: Ints, kicks: Floats
 ) -> Ints:
     """A set at least as heavy as `start`, sorted. Each kick is a number in [0, 1). Kernels may call this."""
-    search = refilled if isinstance(books, Budgets) else _improved_by_gains
+    search: Callable[..., Ints] = refilled if isinstance(books, Budgets) else _improved_by_gains
     return search(indptr, indices, books, weights, start, kicks)
 
 
