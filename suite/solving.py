@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from suite.answer import Answer
+from suite.harness.machine import usable_cores
 from suite.instances import (
     Imported,
     InputError,
@@ -55,6 +56,7 @@ def solve(
     single_path: bool = False,
     out: str | Path | None = None,
     on_progress: Callable[[Solution], None] | None = None,
+    jobs: int | None = None,
 ) -> Answer:
     """The best routes and schedule for a network, with a proven bound on the optimum.
 
@@ -62,7 +64,8 @@ def solve(
     at Ctrl-C, and gives the best verified solution so far. `slots`, a number or "auto", adds a TDMA frame,
     in which `single_path` gives each demand one route. With `out`, the solution is written there, and beside
     it the page and the frame, unless that starves a demand. Only earlier outputs of the same kinds are
-    replaced. Time that a first run spends compiling does not count against the limit.
+    replaced. Time that a first run spends compiling does not count against the limit. A wide network uses
+    two cores, unless `jobs` is 1.
     """
     deadline = perf_counter() + time_limit
     from suite.solvers.clique_cg.cold_start import ColdStart
@@ -73,6 +76,8 @@ def solve(
         raise InputError(f"The gap is a share of the throughput, such as 0.01 for 1%, and cannot be {gap}.")
     if not time_limit > 0:
         raise InputError(f"The time limit must be a positive number of seconds, not {time_limit}.")
+    if jobs is not None and jobs < 1:
+        raise InputError(f"The number of jobs must be at least 1, not {jobs}.")
     if slots is not None:
         from suite.solvers.frames.tdma import require_slots
 
@@ -116,7 +121,7 @@ def solve(
                         return finished(found)
             _ = instance.conflicts  # built now, so that the search is given only the time that remains
             seconds = max(deadline - writing - perf_counter(), 0.0) * search_share
-            return finished(best_solution(instance, gap, seconds, keep))
+            return finished(best_solution(instance, gap, seconds, keep, jobs=jobs or usable_cores()))
     except KeyboardInterrupt:  # during the search, or while its result was being written
         if latest is None:
             raise

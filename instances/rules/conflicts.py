@@ -146,7 +146,7 @@ def _clash(indptr: Offsets, indices: Ints, links: Ints) -> tuple[int, int]:
     return -1, -1
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _induced(indptr: Offsets, indices: Ints, links: Ints) -> tuple[Offsets, Ints]:
     place = np.full(len(indptr) - 1, -1, np.int32)
     room = 1

@@ -8,7 +8,7 @@ from suite.instances.arrays import Floats, Ints, Offsets
 _MULTIPLIER_UPDATES, _PASSES = 2, 3
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def usage_of(
     path_starts: Offsets,
     paths: Ints,
@@ -39,7 +39,7 @@ def usage_of(
     return usage.T.copy()
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, nogil=True)
 def balance(
     usage: Floats,
     fees: Floats,

@@ -68,7 +68,7 @@ class CliqueFinder:
         return Ragged(*maximal_cliques(*self._words, *cliques))
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _heavy_cliques(
     indptr: Offsets, indices: Ints, loads: Floats, limit: float, seeds: Offsets, noise: Floats, searches: int
 ) -> tuple[Offsets, Ints]:

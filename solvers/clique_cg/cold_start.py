@@ -3,7 +3,7 @@
 Compiling takes most of a minute. Here HiGHS does the heavy work, and the few kernels can run as Python.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from itertools import islice
 from math import inf
 from typing import ClassVar
@@ -61,7 +61,7 @@ class ColdStart:
 
 def plain_outcomes(
     channels: Channels, rng: np.random.Generator, deadline: float
-) -> Iterator[Solution | Proof]:
+) -> Generator[Solution | Proof, None, None]:
     """Solutions and proofs, until it finds no set or gives up on a proof. May raise TimeoutError."""
     instance, conflicts = channels.instance, channels.instance.conflicts
     master, routes = Master(instance), Routes(channels.network)

@@ -17,7 +17,7 @@ from suite.instances.ragged import Ragged
 from suite.solvers.routes import Routes
 
 _PATIENCE = 5
-"""A path is dropped when it has carried nothing for this many rounds."""
+"""A path is dropped when it has carried nothing while its commodity had this many searches."""
 _TIE_BREAK = 1e-9
 _BUNDLES, _BUNDLES_PER_ROOT, _MOST_BUNDLES = 40, 8, 600
 
@@ -41,15 +41,28 @@ class Paths(NamedTuple):
         """With `places[link]` for each link. All of them have a place."""
         return self._replace(members=places[self.members])
 
+    def within(self, places: Ints) -> "Paths":
+        """As `renumbered`, less the links whose place is negative."""
+        inside = Ragged(self.starts, self.members).renumbered(places)
+        return Paths(*inside, self.amounts[places[self.members] >= 0])
+
 
 class Routing:
-    """It starts on the paths of least airtime. Path `p` carries `parts[p]` of the bundle `bundles[p]`."""
+    """It starts on the paths of least airtime. Path `p` carries `parts[p]` of the bundle `bundles[p]`.
 
-    def __init__(self, instance: Instance) -> None:
+    With `searches`, only so many commodities get new paths in a round, in turn.
+    """
+
+    def __init__(self, instance: Instance, searches: int | None = None) -> None:
         self.routes, self._instance = Routes(instance), instance
         self._airtime = 1 / instance.capacities
         self._demands = _bundles(instance, self.routes)
-        costs, self.paths = self._shortest(self._airtime)
+        commodities = instance.commodities
+        self._commodities = commodities.of_demand[self._demands.members[self._demands.starts[:-1]]]
+        self.turns = max(round(len(commodities.roots) / searches), 1) if searches else 1
+        """After how many rounds each commodity has had a search."""
+        self._rounds = 0
+        costs, self.paths = self._shortest(self._airtime, self._demands)
         self.bundles, self.parts = np.arange(len(costs)), np.ones(len(costs))
         self.unit = 1 / float(costs.sum())
         """The objective of sending one link at a time along these paths."""
@@ -62,7 +75,7 @@ class Routing:
     def by_commodity(self) -> csr_array:
         """`traffic`, with a row per commodity."""
         commodities, hops = self._instance.commodities, np.diff(self.paths.starts)
-        rows = commodities.of_demand[self._demands.members[self._demands.starts[self.bundles]]]
+        rows = self._commodities[self.bundles]
         rates = np.repeat(self.parts, hops) * self.paths.amounts
         places = np.repeat(rows, hops)[rates > 0], self.paths.members[rates > 0]
         return csr_array((rates[rates > 0], places), shape=(len(commodities.roots), len(self._airtime)))
@@ -87,25 +100,29 @@ class Routing:
         return np.lexsort((rng.random(len(self.bundles)), self.bundles))
 
     def renew(self, prices: Floats) -> float:
-        """Adds the shortest paths and drops those long unused. Returns the total distance.
+        """Adds the shortest paths and drops those long unused. Returns the new paths' total distance.
 
-        The prices should make that about 1. Ties go to the path of least airtime.
+        The prices should make that of all demands about 1. Ties go to the path of least airtime.
         """
         lengths = prices + _TIE_BREAK * self.unit * self._airtime
-        costs, shortest = self._shortest(lengths)
-        known = np.full(len(costs), np.inf)
+        (due,) = np.nonzero(self._commodities % self.turns == self._rounds % self.turns)
+        self._rounds += 1
+        costs, shortest = self._shortest(
+            lengths, self._demands.taken(due) if self.turns > 1 else self._demands
+        )
+        known = np.full(len(self._commodities), np.inf)
         np.minimum.at(known, self.bundles, self.paths.costs(lengths))
         self._idle = np.where(self.parts > 0, 0, self._idle + 1)
-        keep = np.concatenate([self._idle < _PATIENCE, costs < known * (1 - 1e-12)])
+        keep = np.concatenate([self._idle < _PATIENCE * self.turns, costs < known[due] * (1 - 1e-12)])
         nothing = np.zeros(len(costs), np.int64)
         self.paths = Paths(*_joined(self.paths, shortest, keep))
-        self.bundles = np.concatenate([self.bundles, np.arange(len(costs))])[keep]
+        self.bundles = np.concatenate([self.bundles, due])[keep]
         self.parts = np.concatenate([self.parts, np.zeros(len(costs))])[keep]
         self._idle = np.concatenate([self._idle, nothing])[keep]
         return float(costs.sum())
 
-    def _shortest(self, lengths: Floats) -> tuple[Floats, Paths]:
-        costs, starts, members, amounts = self.routes.bundled(lengths, self._demands)
+    def _shortest(self, lengths: Floats, bundles: Ragged) -> tuple[Floats, Paths]:
+        costs, starts, members, amounts = self.routes.bundled(lengths, bundles)
         return costs, Paths(starts, members, amounts)
 
 

@@ -20,7 +20,7 @@ from suite.solvers.toolkit.channels import Channels
 
 # A small penalty parameter at first spreads the prices over many cliques, so that new paths avoid them all.
 _FIRST_PENALTY, _LAST_PENALTY, _PENALTY_GROWTH = 0.5, 5.0, 1.06
-_MANY_CLIQUES = 100
+MANY_CLIQUES = 100
 """With more priced cliques than this, the bottleneck counts as wide."""
 _PATIENCE = 8
 """A clique is dropped when it has had no multiplier for this many rounds."""
@@ -30,9 +30,9 @@ _TOLL, _LIGHT_TRAFFIC = 0.04, 0.1
 class Relaxation:
     """Call `improve` again and again. All arrays are for the links of `channels.network`."""
 
-    def __init__(self, channels: Channels, rng: np.random.Generator) -> None:
+    def __init__(self, channels: Channels, rng: np.random.Generator, searches: int | None = None) -> None:
         network = channels.network
-        self.routing = Routing(network)
+        self.routing = Routing(network, searches)
         self.value = self.routing.unit
         """The objective that `routing` would give if only the cliques found so far limited it."""
         leaving = np.isin(network.links[:, 0], network.sources(0))
@@ -52,6 +52,11 @@ class Relaxation:
         """How far it seems to be from its own optimum."""
         return abs(self.value / self.proof.bound - 1) if self.rounds else np.inf
 
+    @property
+    def duals(self) -> Floats:
+        """The link prices of the best bound."""
+        return self.proof.duals
+
     def improve(self, with_tolls: bool = False) -> None:
         """One round: new cliques, a better balance of the traffic, and new paths.
 
@@ -62,34 +67,42 @@ class Relaxation:
         traffic = routing.traffic()
         toll = _TOLL if with_tolls else 0.0
         tolls = toll / traffic.sum() / (traffic / self._mean_weight + _LIGHT_TRAFFIC)
-        self._renew_cliques(traffic * self._airtime)
+        self._renew_cliques(traffic * self._airtime, 12 + int(np.count_nonzero(traffic)) // 30)
         priced = int(np.count_nonzero(self._multipliers))
-        if priced > _MANY_CLIQUES:  # Each has a small multiplier, which a large penalty would throw about.
-            self._penalty = min(self._penalty, _LAST_PENALTY * (_MANY_CLIQUES / priced) ** 2)
+        if priced > MANY_CLIQUES:  # Each has a small multiplier, which a large penalty would throw about.
+            self._penalty = min(self._penalty, _LAST_PENALTY * (MANY_CLIQUES / priced) ** 2)
+        duals, cliques = self._balance(routing.paths.costs(tolls))
+        if routing.renew(duals * self.value + tolls) * self.proof.bound > self.value:
+            self.proof = min(self.proof, self._proof(duals, cliques))
+        if priced > MANY_CLIQUES:
+            routing.renew(self._mean_duals * self.value + tolls)
+            self._prove_by_mean()
+
+    def _balance(self, fees: Floats) -> tuple[Floats, Cliques]:
+        """Moves traffic between the paths, and gives the new multipliers as link prices and as cliques."""
+        routing = self.routing
         usage = usage_of(*routing.paths, *self._cliques, self._sizes, self._airtime * self.value)
-        fees, order = routing.paths.costs(tolls), routing.shuffled(self._rng)
+        order = routing.shuffled(self._rng)
         level = balance(usage, fees, routing.parts, routing.bundles, order, self._multipliers, self._penalty)
         self._level, self._penalty = level / self.value, min(self._penalty * _PENALTY_GROWTH, _LAST_PENALTY)
         self.rounds += 1
 
         # A set fills each clique at most, so it weighs at most the sum of the multipliers.
         per_link = self._multipliers / self._multipliers.sum() / self._sizes
-        duals = self._cliques.spread(per_link, len(traffic)) * self._airtime
-        if routing.renew(duals * self.value + tolls) * self.proof.bound > self.value:
-            self.proof = min(self.proof, self._proof(duals, Cliques(self._cliques, per_link)))
-        # Where the bottleneck is wide, some path slips between the cliques of any one round, but not of all.
+        duals = self._cliques.spread(per_link, len(self._airtime)) * self._airtime
         self._mean_duals += (duals - self._mean_duals) / (1 + self.rounds / 8)
         self._mean_cliques.mix_in(per_link, 1 / (1 + self.rounds / 8))
-        if priced > _MANY_CLIQUES:
-            routing.renew(self._mean_duals * self.value + tolls)
-            parts = self._mean_cliques.parts(self._cliques)
-            self.proof = min(self.proof, self._proof(self._mean_duals.copy(), *parts))
+        return duals, Cliques(self._cliques, per_link)
+
+    def _prove_by_mean(self) -> None:
+        """At a wide bottleneck, some path slips between the cliques of any one round, but not of all."""
+        parts = self._mean_cliques.parts(self._cliques)
+        self.proof = min(self.proof, self._proof(self._mean_duals.copy(), *parts))
 
     def _proof(self, duals: Floats, *parts: Cliques) -> Proof:
         return Proof(self.routing.routes.bound(duals, 1.0), duals, parts)
 
-    def _renew_cliques(self, loads: Floats) -> None:
-        most = 12 + int(np.count_nonzero(loads)) // 30
+    def _renew_cliques(self, loads: Floats, most: int) -> None:
         found, sizes = self._finder.overloaded(loads, self._level, self._cliques, self._sizes, most)
         self._idle = np.where(self._multipliers > 0, 0, self._idle + 1)
         keep, nothing = self._idle < _PATIENCE, np.zeros(len(sizes), np.int64)

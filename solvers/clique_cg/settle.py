@@ -8,7 +8,7 @@ from suite.instances.arrays import Floats, Ints, Offsets
 _PASSES = 5
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, nogil=True)
 def settle(
     set_starts: Offsets,
     sets: Ints,
@@ -17,6 +17,7 @@ def settle(
     path_starts: Offsets,
     paths: Ints,
     amounts: Floats,
+    fees: Floats,
     parts: Floats,
     bundles: Offsets,
     order: Offsets,
@@ -26,8 +27,8 @@ def settle(
 ) -> None:
     """Minimises the total duration over the penalty parameter, plus half the squared positive pressures.
 
-    A link's pressure rises with its load and falls with its airtime. Durations, parts and pressures change
-    in place.
+    A link's pressure rises with its load and falls with its airtime. A path's fee is what it pays beyond
+    those, over the penalty parameter. Durations, parts and pressures change in place.
     """
     change, loads = np.zeros(len(pressure)), np.empty(len(paths))
     for k in range(len(paths)):
@@ -39,7 +40,7 @@ def settle(
         while end < len(order):
             start, cheapest, least = end, order[end], 1e300
             while end < len(order) and bundles[order[end]] == bundles[order[start]]:
-                cost = 0.0
+                cost = fees[order[end]]
                 for j in range(path_starts[order[end]], path_starts[order[end] + 1]):
                     cost += loads[j] * max(pressure[paths[j]], 0.0)
                 if cost < least:
@@ -48,7 +49,7 @@ def settle(
             for k in range(start, end):
                 for partner in cheapest, order[start + (k + 1 + turn) % (end - start)]:
                     if partner != order[k] and parts[partner] + parts[order[k]] > 0:
-                        _shift(path_starts, paths, loads, parts, pressure, change, order[k], partner)
+                        _shift(path_starts, paths, loads, fees, parts, pressure, change, order[k], partner)
 
 
 @njit(cache=True, fastmath=True, inline="always")
@@ -84,6 +85,7 @@ def _shift(
     starts: Offsets,
     paths: Ints,
     loads: Floats,
+    fees: Floats,
     parts: Floats,
     pressure: Floats,
     change: Floats,
@@ -95,13 +97,13 @@ def _shift(
         change[paths[k]] = -loads[k]
     for k in range(starts[other], starts[other + 1]):
         change[paths[k]] += loads[k]
-    slope = curvature = 0.0
+    slope, curvature = fees[other] - fees[one], 0.0
     for path, sign in (one, -1.0), (other, 1.0):
         for k in range(starts[path], starts[path + 1]):
             slope += sign * loads[k] * max(pressure[paths[k]], 0.0)
             curvature += sign * loads[k] * change[paths[k]] * (pressure[paths[k]] > 0)
     step = min(max(-slope / (max(curvature, 0.0) + 1e-30), -parts[other]), parts[one])
-    slope_after = 0.0
+    slope_after = fees[other] - fees[one]
     for path, sign in (one, -1.0), (other, 1.0):
         for k in range(starts[path], starts[path + 1]):
             slope_after += sign * loads[k] * max(pressure[paths[k]] + step * change[paths[k]], 0.0)

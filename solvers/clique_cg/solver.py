@@ -1,9 +1,10 @@
 """clique-cg: the best schedule that can be found, with a proven bound."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from suite.solvers.base import Report, Solver
 from suite.solvers.clique_cg.closing import Closing
 from suite.solvers.clique_cg.proof import Proof
 from suite.solvers.clique_cg.shortening import seconds_to_shorten, shortened
-from suite.solvers.clique_cg.stages import outcomes
+from suite.solvers.clique_cg.stages import Outcome, outcomes
 from suite.solvers.clock import perf_counter
 from suite.solvers.interrupts import clean_interrupts
 from suite.solvers.toolkit.channels import Channels
@@ -27,6 +28,8 @@ _ROUNDING = 1e-8
 _MOST_LINKS_FOR_THE_MASTER = 600
 """Up to so many loaded links, the master's last word is quick, and leaves fewer routes and sets."""
 _SECONDS_TO_VERIFY_A_LINK = 5e-7
+
+_Method = Callable[[Channels, np.random.Generator, float], Generator[Outcome, None, None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,19 +62,23 @@ def best_solution(
     time_limit: float = 60.0,
     on_progress: Callable[[PricedSolution], None] | None = None,
     seed: int = 0,
-    method: Callable[..., Iterator] = outcomes,
+    jobs: int = 1,
+    method: _Method | None = None,
 ) -> PricedSolution:
     """A verified solution, proven within `gap` of the optimum unless the time ran out.
 
     There is a solution however short the time, and its schedule is `shortened`. `on_progress` gets each
-    better solution or bound. `method` gives the solutions and proofs to choose from.
+    better solution or bound. With `jobs` above 1, a wide network's bound gets a core of its own.
+    `method` gives the solutions and proofs to choose from.
     """
     if not (gap >= 0 and time_limit >= 0):
         raise InputError(f"The gap and the time limit must be at least 0, not {gap} and {time_limit}.")
     deadline, tell = perf_counter() + time_limit, on_progress or (lambda solution: None)
     channels = Channels(instance)
-    for solution in _improvements(channels, np.random.default_rng(seed), gap, deadline, method):
-        tell(solution)
+    method, rng = method or partial(outcomes, jobs=jobs), np.random.default_rng(seed)
+    with closing(_improvements(channels, rng, gap, deadline, method)) as improvements:
+        for solution in improvements:
+            tell(solution)
     if (
         np.count_nonzero(solution.flows.sum(axis=0)) <= _MOST_LINKS_FOR_THE_MASTER
         and perf_counter() < deadline
@@ -90,13 +97,13 @@ def _improvements(
     rng: np.random.Generator,
     gap: float,
     deadline: float,
-    method: Callable[..., Iterator] = outcomes,
-) -> Iterator[PricedSolution]:
+    method: _Method = outcomes,
+) -> Generator[PricedSolution, None, None]:
     """The best solution with the best bound, whenever either improves, up to the gap or the deadline."""
     best, proof = None, Proof(math.inf, np.zeros(len(channels.network.links)))
     step_began, longest_step, finishing = perf_counter(), 0.0, 0.0
-    with suppress(TimeoutError):
-        for outcome in method(channels, rng, deadline):
+    with suppress(TimeoutError), closing(method(channels, rng, deadline)) as steps:
+        for outcome in steps:
             if best:  # The first steps may include compiling, and say nothing about the later ones.
                 longest_step = max(longest_step * 0.99, perf_counter() - step_began)
             improved = False

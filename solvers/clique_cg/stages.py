@@ -1,6 +1,6 @@
 """The order in which clique-cg works. Only a deadline makes it depend on the clock."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import count
 from math import inf
 
@@ -12,6 +12,8 @@ from suite.solvers.clique_cg.focus import Focus
 from suite.solvers.clique_cg.proof import Proof, prove
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.timetable import Timetable
+from suite.solvers.clique_cg.wide.cycles import Cycles
+from suite.solvers.clique_cg.wide.relaxation import WideRelaxation
 from suite.solvers.clock import perf_counter
 from suite.solvers.search.diagram_search import EFFORT_PER_SECOND
 from suite.solvers.toolkit.channels import Channels
@@ -29,6 +31,8 @@ _STAGES_UNDER_SINR, _ROUNDS_UNDER_SINR = ((0.15, 5),), 160
 """Cliques see only pairs, so under SINR the relaxation is a poor guide and hands over at once."""
 _MANY_CHANNELS = 4
 """From so many on, rounds of the timetable are too slow to spend on the first two stages' rough routings."""
+_MANY_LINKS = 3000
+"""With fewer, a decision diagram can usually span the bottleneck however wide it is."""
 _EFFORT_PER_ROUND = 300_000
 _FIRST_EFFORT, _MOST_EFFORT = 60_000_000, 1_000_000_000
 _FIRST_REVIEW = 100
@@ -40,9 +44,13 @@ _LOADED_LINKS_PER_ROUND = 0.5
 """A step of a large master costs far more than a round, so such a master gets its turn late."""
 
 
-def outcomes(channels: Channels, rng: np.random.Generator, deadline: float) -> Iterator[Outcome]:
+def outcomes(
+    channels: Channels, rng: np.random.Generator, deadline: float, jobs: int = 1
+) -> Generator[Outcome, None, None]:
     """Solutions and proofs, not all of them improvements. Raises TimeoutError at the deadline, or goes on."""
-    relaxation = Relaxation(channels, rng)
+    only_pairs = channels.count == 1 and not channels.instance.conflicts.budgets.bind
+    is_large = only_pairs and len(channels.network.links) >= _MANY_LINKS
+    relaxation = WideRelaxation(channels, rng) if is_large else Relaxation(channels, rng)
     yield relaxation.proof
     yield Timetable(channels, relaxation, rng).solution()
     timetable = None
@@ -55,6 +63,11 @@ def outcomes(channels: Channels, rng: np.random.Generator, deadline: float) -> I
         while relaxation.gap > gap and relaxation.rounds < most_rounds:
             relaxation.improve()
             yield relaxation.proof
+        if isinstance(relaxation, WideRelaxation) and relaxation.is_wide:
+            cycles = Cycles(channels, relaxation, rng, deadline, jobs)
+            yield from cycles.run()
+            timetable = Timetable(channels, cycles.polished, rng)
+            break
         timetable = timetable or Timetable(channels, relaxation, rng)
         timetable.follow(relaxation)
         for done in range(1, rounds + 1):

@@ -37,6 +37,16 @@ class Subnetwork:
         return Ragged(sets.starts + len(cables) * np.arange(count + 1), members)
 
 
+def covering(channels: Channels, needed: Bools, last: Subnetwork | None) -> Subnetwork:
+    """The network cut down to the needed links, or a few more. The last cut is kept while it will do."""
+    count = int(np.count_nonzero(needed))
+    if channels.instance.conflicts.listed and count / len(needed) > 0.7:
+        needed, count = np.ones_like(needed), len(needed)
+    if last and np.count_nonzero(needed[last.links]) == count and count >= 0.8 * len(last.links):
+        return last
+    return Subnetwork(channels, needed)
+
+
 def _places(links: Indices, size: int) -> Ints:
     places = np.full(size, -1, np.int32)
     places[links] = np.arange(len(links))

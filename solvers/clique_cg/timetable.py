@@ -8,6 +8,7 @@ A link's *pressure* is its multiplier over the penalty parameter, plus the airti
 """
 
 import copy
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,9 +17,10 @@ from suite.instances.arrays import Floats
 from suite.instances.flows import Flows, SparseFlows, fits_densely
 from suite.instances.ragged import Ragged
 from suite.instances.solution import Solution
+from suite.solvers.clique_cg.paths import Paths, Routing
 from suite.solvers.clique_cg.relaxation import Relaxation
 from suite.solvers.clique_cg.settle import settle
-from suite.solvers.clique_cg.subnetwork import Subnetwork
+from suite.solvers.clique_cg.subnetwork import Subnetwork, covering
 from suite.solvers.paths.decomposition import split_by_demand
 from suite.solvers.search.diagram import Diagram
 from suite.solvers.search.local import improved, varied
@@ -41,19 +43,32 @@ _SEARCHES_UNDER_SINR, _SEARCH_KICKS_UNDER_SINR = 12, 100
 _PENALTY_OF_A_TWIN = 0.5
 
 
+class Start(NamedTuple):
+    """What a timetable takes over, if not from the relaxation. The first three are as in that."""
+
+    value: float
+    routing: Routing
+    duals: Floats
+    schedule: tuple[Ragged, Floats] | None = None
+    """Sets and durations that nearly carry the routing at an objective of `value`."""
+
+
 class Timetable:
     """It starts from the relaxation as that is now. Call `improve` again and again.
 
     Its sets hold radio links of the instance. All else is for the links of `channels.network`.
     """
 
-    def __init__(self, channels: Channels, relaxation: Relaxation, rng: np.random.Generator) -> None:
+    def __init__(self, channels: Channels, relaxation: Relaxation | Start, rng: np.random.Generator) -> None:
         self._channels, self._network, self._rng = channels, channels.network, rng
         self._sinr = channels.network.radio.interference == "sinr"
+        self._kicks = _KICKS_UNDER_SINR if self._sinr else _KICKS_PER_PARENT
         self._unit = relaxation.value  # so that the durations add up to about 1
         self._airtime = self._unit / self._network.capacities
         self.follow(relaxation)
-        self._sets, self._durations = self._covering(self.routing.traffic() * self._airtime, 0.0)
+        schedule = relaxation.schedule if isinstance(relaxation, Start) else None
+        self._sets, self._durations = schedule or self._covering(self.routing.traffic() * self._airtime, 0.0)
+        self._durations = self._durations.copy()
         self._idle = np.zeros(len(self._durations), np.int64)
         self._part: Subnetwork | None = None
         self.subsidies = np.zeros(len(self._airtime))
@@ -68,10 +83,10 @@ class Timetable:
         twin._most_penalty *= _PENALTY_OF_A_TWIN
         return twin
 
-    def follow(self, relaxation: Relaxation) -> None:
+    def follow(self, relaxation: Relaxation | Start) -> None:
         """Takes over the relaxation's routing and duals, and keeps the sets."""
         self.routing = relaxation.routing.copy()
-        self._weights = relaxation.proof.duals * self._network.capacities
+        self._weights = relaxation.duals * self._network.capacities
         self._mean_weights = self._weights.copy()
         # Small loads need a large penalty parameter. The small weights of a wide bottleneck need a small one.
         loads = self.routing.traffic() * self._airtime
@@ -87,7 +102,7 @@ class Timetable:
         is slower, but only then do the multipliers converge to duals that prove a bound.
         """
         part, routing, penalty = self._subnetwork(all_priced), self.routing, self._penalty
-        links, paths = part.links, routing.paths.renumbered(part.places)
+        links, (paths, fees) = part.links, self._paths_in(part)
         sets, airtime = self._sets.renumbered(part.copy_places), self._airtime[links]
         short = paths.traffic(routing.parts, len(links)) * airtime
         short -= part.served(sets).spread(self._durations, len(links))
@@ -104,6 +119,7 @@ class Timetable:
             paths.starts,
             paths.members,
             paths.amounts,
+            fees,
             routing.parts,
             routing.bundles,
             routing.shuffled(self._rng),
@@ -120,8 +136,11 @@ class Timetable:
         self._weights[links] += _DAMPING * (penalty * np.maximum(pressure, 0) - self._weights[links])
         span = 5 + self._rounds / 30 if self._diagram else 10 + self._rounds / 12
         self._mean_weights += (self._weights - self._mean_weights) / span
-        self._penalty, self._rounds = min(penalty * _PENALTY_GROWTH, self._most_penalty), self._rounds + 1
-        routing.renew(self._weights * self._airtime)
+        self._penalty, self._rounds = (
+            min(penalty * _PENALTY_GROWTH, self._most_penalty),
+            self._rounds + 1,
+        )
+        self._renew_paths()
 
     def search_in(self, diagram: Diagram | None) -> None:
         """From now on, new sets come from this diagram. It has heavy ones that no local search finds."""
@@ -161,6 +180,13 @@ class Timetable:
         flows = self._flows(objective, traffic, schedule, durations)
         return Solution(objective, schedule.kept(used).rows(), durations[used] / total, flows)
 
+    def _paths_in(self, part: Subnetwork) -> tuple[Paths, Floats]:
+        """The paths with the part's numbers for their links, and their fees for `settle`."""
+        return self.routing.paths.renumbered(part.places), np.zeros(len(self.routing.parts))
+
+    def _renew_paths(self) -> None:
+        self.routing.renew(self._weights * self._airtime)
+
     def _flows(self, objective: float, traffic: Floats, schedule: Ragged, durations: Floats) -> Flows:
         """The routing on the instance's links. A large one is split into demands only on request."""
         channels, instance, routing = self._channels, self._channels.instance, self.routing.copy()
@@ -191,7 +217,7 @@ class Timetable:
         count = _PARENTS_UNDER_SINR if sinr else _PARENTS_WITH_DIAGRAM if self._diagram else _PARENTS
         parents = np.searchsorted(ends, rng.random(count) * ends[-1])
         offers = 2 * worst * rng.random(count) ** 2
-        kicks = rng.random((count, _KICKS_UNDER_SINR if sinr else _KICKS_PER_PARENT))
+        kicks = rng.random((count, self._kicks))
         least_gain = 0.1 * self._penalty * worst + 1e-6  # Smaller gains are noise, and only add sets.
         search = part.graph.indptr, part.graph.indices, part.ledger
         starts, members, durations = varied(
@@ -229,14 +255,7 @@ class Timetable:
         return sets.joined(further)
 
     def _subnetwork(self, all_priced: bool) -> Subnetwork:
-        """The network cut down to the links that matter. The last cut is kept while it will do."""
-        listed = self._channels.instance.conflicts.listed
-        needed = (self._weights > 0) & all_priced & listed
+        needed = (self._weights > 0) & all_priced & self._channels.instance.conflicts.listed
         needed[self.routing.paths.members] = True
-        count = int(np.count_nonzero(needed))
-        if listed and count / len(needed) > 0.7:
-            needed[:], count = True, len(needed)
-        part = self._part
-        if part is None or np.count_nonzero(needed[part.links]) < count or count < 0.8 * len(part.links):
-            self._part = part = Subnetwork(self._channels, needed)
-        return part
+        self._part = covering(self._channels, needed, self._part)
+        return self._part

@@ -34,7 +34,7 @@ class Graph(NamedTuple):
     leaves: Ints
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def distances(graph: Graph, lengths: Floats) -> Floats:
     """Each demand's distance."""
     found = np.empty(len(graph.leaves))
@@ -64,7 +64,7 @@ def paths(graph: Graph, lengths: Floats) -> tuple[Floats, Offsets, Ints]:
     return found, np.array(starts), np.array(members, np.int32)
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def bundled(
     graph: Graph, lengths: Floats, bundle_starts: Offsets, bundles: Ints, of_demand: Ints, weights: Floats
 ) -> tuple[Floats, Offsets, Ints, Floats]:
@@ -117,7 +117,7 @@ def detours(graph: Graph, lengths: Floats) -> tuple[Floats, Floats]:
     return extra, means
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def lowered(graph: Graph, capacities: Floats, prices: Floats, wanted: Floats) -> Floats:
     """See `Routes.lowered`. The new prices are the steps of a smooth potential for each commodity."""
     starts, links, heads = graph.leaving_starts, graph.leaving, graph.heads

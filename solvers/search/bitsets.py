@@ -14,7 +14,7 @@ _BLOCK, _EFFORT_PER_NODE = 16, 4
 _MOST_NODES, _MOST_WAITING_BYTES = 40_000_000, 1 << 29
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def needed_links(indptr: Offsets, indices: Ints, weights: Floats) -> Bools:
     """Links among which there is a heaviest set.
 
@@ -71,7 +71,7 @@ def clique_cover(indptr: Offsets, indices: Ints) -> tuple[Offsets, Ints]:
     return np.array(starts), np.array(members).astype(np.int32)
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def decisions(indptr: Offsets, indices: Ints, effort: int) -> tuple[Offsets, Ints, int]:
     """All sets, as a decision diagram `(starts, following)`, and the effort. Both are empty if that ran out.
 
@@ -178,7 +178,7 @@ def word_rows(indptr: Offsets, indices: Ints) -> tuple[Offsets, Ints, Bits]:
     return starts, places[:count], words[:count]
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def maximal_cliques(
     first: Offsets, places: Ints, words: Bits, starts: Offsets, members: Ints
 ) -> tuple[Offsets, Ints]:

@@ -35,7 +35,7 @@ class Diagram:
         return Ragged(starts, self.links[members])
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _completions(starts: Offsets, following: Ints, weights: Floats) -> Floats:
     """For each node, the most weight that can still be added."""
     rest, arcs = np.empty(starts[-1] + 1), following.reshape(-1, 2)

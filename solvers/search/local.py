@@ -51,7 +51,7 @@ def _compiled_improved(indptr, indices, books, weights, start, kicks):  # type: 
     )
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _improved_by_gains(
     indptr: Offsets, indices: Ints, ledger: Ledger | None, weights: Floats, start: Ints, kicks: Floats
 ) -> Ints:
@@ -189,7 +189,7 @@ def _flip(
 
 
 # This is clique-cg's, and is here because numba's cache misses a change to a kernel in another file.
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def varied(
     indptr: Offsets,
     indices: Ints,

@@ -22,7 +22,7 @@ def colouring(channels: Channels, airtimes: Floats) -> tuple[Ragged, Floats]:
     return Ragged(starts, links[members]), durations
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _colouring(
     indptr: Offsets, indices: Ints, budgets: Budgets, left: Floats, copies: int
 ) -> tuple[Offsets, Ints, Floats]:

@@ -47,6 +47,7 @@ def solve(
             metavar="SOLUTION.json", help="The page and frame go beside it.  [default: NAME.solution.json]"
         ),
     ] = None,
+    jobs: Annotated[int | None, Option(metavar="N", help="Cores; it can use two.  [default: all]")] = None,
 ) -> None:
     """Find routes and a schedule for one network, with a proven bound on the optimum."""
     import suite
@@ -63,6 +64,7 @@ def solve(
             single_path=single_path,
             out=out,
             on_progress=show,
+            jobs=jobs,
         )
     describe(answer.instance, answer.notes)
     _summarise(answer, gap)

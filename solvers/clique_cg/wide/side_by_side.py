@@ -1,0 +1,48 @@
+"""Runs two searches in turns, or on two cores."""
+
+import threading
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from queue import SimpleQueue
+from typing import TypeVar
+
+_Step = TypeVar("_Step")
+
+
+def side_by_side(
+    main: Iterator[_Step], other: Iterator[_Step], jobs: int, turn: int
+) -> Generator[_Step, None, None]:
+    """The steps of both until `main` ends. `other` can be resumed afterwards, and has no thread by then.
+
+    With one job, `other` takes `turn` steps after each of `main`. The two may share nothing that changes.
+    They gain from a second thread only in kernels marked `nogil`.
+    """
+    if jobs == 1:
+        for step in main:
+            yield step
+            yield from islice(other, turn)
+        return
+    steps: SimpleQueue[_Step] = SimpleQueue()
+    stop = threading.Event()
+
+    def work() -> None:
+        for step in other:
+            steps.put(step)
+            if stop.is_set():
+                return
+
+    def waiting() -> list[_Step]:
+        return [steps.get() for _ in range(steps.qsize())]
+
+    with ThreadPoolExecutor(1) as pool:
+        worker = pool.submit(work)
+        try:
+            for step in main:
+                yield from [step, *waiting()]
+                if worker.done():
+                    worker.result()  # raises what it raised
+        finally:
+            stop.set()
+    worker.result()
+    yield from waiting()
