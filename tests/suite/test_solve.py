@@ -202,7 +202,7 @@ def test_ctrl_c_keeps_the_best_solution_so_far(tmp_path):
 
 def test_reading_counts_against_the_time_limit_and_a_solution_still_comes(monkeypatch):
     limits, real = [], solver.best_solution
-    monkeypatch.setattr(solver, "best_solution", lambda *given: limits.append(given[2]) or real(*given))
+    monkeypatch.setattr(solver, "best_solution", lambda *given, jobs: limits.append(given[2]) or real(*given))
     answer = suite.solve(generate(Recipe("random", 50), 0), time_limit=1e-9)
     assert limits == [0]
     assert verify(answer.instance, answer.solution) > 0
