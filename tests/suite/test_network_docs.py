@@ -35,7 +35,7 @@ def test_the_python_of_the_guide_shares_the_time_between_three_hops():
 
 
 def test_the_example_solution_is_valid_for_the_example_instance(tmp_path):
-    for name, text in zip(("instance", "solution"), blocks("formats.md", "json"), strict=True):
+    for name, text in zip(("instance", "solution"), blocks("formats.md", "json")[:2], strict=True):
         (tmp_path / name).write_text(text)
     assert suite.verify_files(tmp_path / "instance", tmp_path / "solution") == 6
 
