@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from suite.harness.protocol import Protocol
 from suite.instances.solution import Reference
+from suite.solvers.base import TRAINING_SEED
 from suite.solvers.plugins.builtin import BUILTINS, Track
 from suite.solvers.plugins.first_release import as_version
 
@@ -35,6 +36,11 @@ class SolverInfo(_Part):
     """A built-in solver's version. For a plugin, a hash of its code and of the versions that it borrows."""
     weights: str = ""
     """A hash of what this setting of it adds, if anything: weights and other files, and the fallback."""
+
+    @property
+    def training_seed(self) -> Parameter:
+        """Its parameter of that name; None if it has none, or has it at its default."""
+        return self.parameters.get(TRAINING_SEED)
 
     @property
     def version(self) -> int | None:

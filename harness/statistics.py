@@ -1,4 +1,7 @@
-"""Intervals and paired tests. Every input has one value per instance, so seeds are never resampled."""
+"""Intervals and paired tests. Inputs have a value per instance, so the seeds of runs are never resampled.
+
+A method that was trained several times has a value per training seed there, and those are resampled too.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -17,6 +20,9 @@ _ENUMERATED = 13
 _MOST_SUMS = 2**_ENUMERATED
 _NEGLIGIBLE = 1e-30
 
+Value = float | Sequence[float]
+"""A solver's result on an instance, or one for each of its training seeds: NaN where one did not run."""
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -28,16 +34,17 @@ class Estimate:
     """The number of instances behind it."""
 
 
-def estimate(values: Sequence[float], unscale: Callable[[float], float] = float) -> Estimate:
+def estimate(values: Sequence[Value], unscale: Callable[[float], float] = float) -> Estimate:
     """The mean with its percentile bootstrap interval, both passed through the increasing `unscale`."""
-    mean = unscale(float(np.mean(values)))
+    (means,) = _bootstrap(values)
+    mean = unscale(float(means[0]))
     if len(values) < 2:
         return Estimate(mean, None, len(values))
-    low, high = _percentiles(_resamples(len(values)) @ np.sort(values))
+    low, high = _percentiles(means[1:])
     return Estimate(mean, (unscale(low), unscale(high)), len(values))
 
 
-def paired_ratio(pairs: Sequence[tuple[float, float]], shift: float) -> Estimate | None:
+def paired_ratio(pairs: Sequence[tuple[Value, Value]], shift: float) -> Estimate | None:
     """The quotient of two shifted geometric means, from each instance's pair of shifted logarithms.
 
     The interval resamples the pairs. There is none if a resample's divisor is zero, and no result at all
@@ -45,14 +52,44 @@ def paired_ratio(pairs: Sequence[tuple[float, float]], shift: float) -> Estimate
     """
     if not pairs:
         return None
-    logs = np.array(sorted(pairs))
-    ours, theirs = np.exp(np.vstack([logs.mean(axis=0), _resamples(len(logs)) @ logs])).T - shift
+    ours, theirs = np.exp(_bootstrap(*zip(*pairs, strict=True))) - shift
     defined = theirs > 1e-9 * shift
     if not defined[0]:
         return None
     ratios = np.maximum(ours[defined], 0) / theirs[defined]
-    interval = _percentiles(ratios[1:]) if len(logs) > 1 and defined.all() else None
-    return Estimate(float(ratios[0]), interval, len(logs))
+    interval = _percentiles(ratios[1:]) if len(pairs) > 1 and defined.all() else None
+    return Estimate(float(ratios[0]), interval, len(pairs))
+
+
+def resampled_p_value(pairs: Sequence[tuple[Value, Value]]) -> float:
+    """The two-sided bootstrap test that two means are equal, which also allows for the training seeds."""
+    if not pairs:
+        return 1.0
+    ours, theirs = _bootstrap(*zip(*pairs, strict=True))[:, 1:]
+    return min(2 * float(min((ours <= theirs).mean(), (ours >= theirs).mean())), 1.0)
+
+
+def _bootstrap(*solvers: Sequence[Value]) -> Floats:
+    """A row per solver: its mean, and then that of each resample.
+
+    All solvers share a resample's instances, and each draws its own training seeds, which serve for all of
+    those instances.
+    """
+    tables = [np.array(values, np.float64).reshape(len(values), -1) for values in solvers]
+    means = np.array([np.nanmean(table, axis=1) for table in tables])
+    order, weights = np.lexsort(means[::-1]), _resamples(means.shape[1])  # whatever order the runs came in
+    rows = []
+    for stream, (table, own) in enumerate(zip(tables, means, strict=True), start=1):
+        if table.shape[1] == 1:
+            resampled = weights @ own[order]
+        else:
+            seeds = _resamples(table.shape[1], stream)
+            totals, shares = seeds @ np.nan_to_num(table).T, seeds @ ~np.isnan(table).T
+            # An instance that none of the drawn seeds ran keeps its mean.
+            drawn = np.divide(totals, shares, out=np.tile(own, (RESAMPLES, 1)), where=shares > 0)
+            resampled = (weights * drawn[:, order]).sum(axis=1)
+        rows.append(np.append(own.mean(), resampled))
+    return np.array(rows)
 
 
 def _percentiles(resampled: Floats) -> tuple[float, float]:
@@ -60,11 +97,11 @@ def _percentiles(resampled: Floats) -> tuple[float, float]:
     return low, high
 
 
-@lru_cache(maxsize=4)
-def _resamples(count: int) -> Floats:
+@lru_cache(maxsize=8)
+def _resamples(count: int, stream: int = 0) -> Floats:
     # A row of weights per resample. Sharing them makes an interval one matrix product, where a report
     # needs hundreds, and makes a report repeatable.
-    return np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES) / count
+    return np.random.default_rng(stream).multinomial(count, np.full(count, 1 / count), RESAMPLES) / count
 
 
 def paired_p_value(differences: Sequence[float]) -> float:

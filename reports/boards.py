@@ -1,5 +1,6 @@
 """Sorts runs into boards: the groups within which they may be compared."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -10,8 +11,9 @@ from typing import TypeVar
 
 from suite.harness.metrics import Metric, Score, score
 from suite.harness.record import InstanceInfo, Record, SolverInfo
-from suite.harness.statistics import Estimate, estimate, paired_ratio
+from suite.harness.statistics import Estimate, Value, estimate, paired_ratio
 from suite.instances.generation.splits import SPLIT_RECIPES
+from suite.solvers.base import TRAINING_SEED
 
 BASELINE = "mwis"
 PUBLISHED = "published"
@@ -40,12 +42,36 @@ def setting(record: Record) -> Hashable:
     return record.instance.split, record.protocol, record.engine
 
 
+def relabelled(record: Record, label: str) -> Record:
+    """The record under another leaderboard row."""
+    return record.model_copy(update={"solver": record.solver.model_copy(update={"label": label})})
+
+
+def with_training_seeds_pooled(records: Sequence[Record]) -> list[Record]:
+    """The records, under one label wherever settings of one code differ only in their training seed."""
+
+    def method(record: Record) -> str:
+        seed = record.solver.training_seed
+        return (
+            record.solver.label
+            if seed is None
+            else record.solver.label.replace(f":{TRAINING_SEED}={seed}", "", 1)
+        )
+
+    pooled = []
+    for label, own in grouped(records, method).items():
+        several = len({run.solver.label for run in own}) > 1 and len({run.solver.code for run in own}) == 1
+        pooled += [relabelled(run, label) for run in own] if several else own
+    return pooled
+
+
 @dataclass(frozen=True, eq=False)
 class Standing:
     """One solver's runs on a board."""
 
     runs: list[Score]
     _means: dict[Metric, dict[Problem, float]] = field(default_factory=dict, init=False)
+    _by_training: dict[Metric, dict[Problem, list[float]]] = field(default_factory=dict, init=False)
 
     @property
     def solver(self) -> SolverInfo:
@@ -62,11 +88,29 @@ class Standing:
         """The instances on which every run reached the target."""
         return {key for key, runs in self.by_problem.items() if all(run.reached for run in runs)}
 
+    @cached_property
+    def trainings(self) -> list["Standing"]:
+        """Its runs by training seed. Most solvers have just one part."""
+        return [
+            part for _, part in sorted(self.parts(lambda record: str(record.solver.training_seed)).items())
+        ]
+
     def means(self, metric: Metric) -> dict[Problem, float]:
         """Each instance's mean over its seeds, on the metric's averaging scale."""
         if metric not in self._means:
-            self._means[metric] = {k: fmean(map(metric.scaled, runs)) for k, runs in self.by_problem.items()}
+            rows = self.by_training(metric).items()
+            self._means[metric] = {k: fmean(mean for mean in row if not math.isnan(mean)) for k, row in rows}
         return self._means[metric]
+
+    def by_training(self, metric: Metric) -> dict[Problem, list[float]]:
+        """Each instance's mean for each training seed, or NaN where that one did not run."""
+        if metric not in self._by_training:
+            parts = [part.by_problem for part in self.trainings]
+            self._by_training[metric] = {
+                key: [fmean(map(metric.scaled, part[key])) if key in part else math.nan for part in parts]
+                for key in self.by_problem
+            }
+        return self._by_training[metric]
 
     def mean(self, metric: Metric) -> float:
         """The leaderboard's figure, in which every instance weighs the same."""
@@ -74,19 +118,24 @@ class Standing:
 
     def aggregate(self, metric: Metric) -> Estimate:
         """The same figure with its interval."""
-        return estimate(list(self.means(metric).values()), metric.unscaled)
+        return estimate(list(self.by_training(metric).values()), metric.unscaled)
 
-    def pairs(
+    def pairs(self, other: "Standing", metric: Metric) -> list[tuple[float, float]]:
+        """This solver's mean and the other's, on each instance that both ran."""
+        theirs = other.means(metric)
+        return [(mean, theirs[key]) for key, mean in self.means(metric).items() if key in theirs]
+
+    def pairs_by_training(
         self, other: "Standing", metric: Metric, solved_only: bool = False
-    ) -> list[tuple[float, float]]:
-        """This solver's mean and the other's, on each instance that both ran, or that both solved."""
-        ours, theirs = self.means(metric), other.means(metric)
+    ) -> list[tuple[Value, Value]]:
+        """The same with a mean per training seed, and if asked only on the instances that both solved."""
+        ours, theirs = self.by_training(metric), other.by_training(metric)
         shared = self.solved & other.solved if solved_only else theirs
         return [(mean, theirs[key]) for key, mean in ours.items() if key in shared]
 
     def ratio(self, other: "Standing", metric: Metric, solved_only: bool = False) -> Estimate | None:
         """Its shifted geometric mean divided by the other's, both over the same instances."""
-        return paired_ratio(self.pairs(other, metric, solved_only), metric.shift or 0)
+        return paired_ratio(self.pairs_by_training(other, metric, solved_only), metric.shift or 0)
 
     def parts(self, key: Callable[[Record], Key]) -> dict[Key, "Standing"]:
         """Its runs divided, for example by machine or by a sweep's level."""
@@ -139,7 +188,7 @@ def make_boards(
     """
     boards = []
     extra = grouped(published, setting)
-    for key, own in grouped(sorted(records, key=_order), setting).items():
+    for key, own in grouped(sorted(with_training_seeds_pooled(records), key=_order), setting).items():
         runs = [score(record, target) for record in own]
         apart = [Board(part) for part in grouped(runs, lambda run: run.record.provenance.machine).values()]
         runs += [score(record, target) for record in extra.get(key, [])]

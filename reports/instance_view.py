@@ -48,9 +48,10 @@ def runs_table(runs: Sequence[Score], timed: bool, unit: str) -> Table:
     rows = []
     for run in sorted(runs, key=order):
         record, iterations = run.record, run.iterations_to_target
+        trained = record.solver.training_seed
         cells = [
             Cell(record.solver.label, detail="" if timed else short_name(record.provenance.machine)),
-            Cell(str(record.seed), record.seed),
+            Cell(str(record.seed), record.seed, detail="" if trained is None else f"training seed {trained}"),
             Cell(run.status, detail=record.reason),
             number_cell(run.time_to_target),
             MISSING if iterations is None else Cell(str(iterations), iterations),

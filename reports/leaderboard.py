@@ -67,6 +67,7 @@ def _solver(ranking: Ranking, standing: Standing) -> Cell:
     flags = {flag for run in standing.runs for flag in run.record.flags}
     tags = {
         "learned": solver.learned,
+        f"{len(standing.trainings)} training seeds": len(standing.trainings) > 1,
         "own LP": solver.solves_lp,
         f"{number(exact_calls)} exact calls a run": exact_calls,
         f"ran {ran} of {ranking.instances} instances": ran < ranking.instances,

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import combinations
 
 from suite.harness.metrics import ITERATIONS, OBJECTIVE, TIME, TIME_TO_1_PERCENT, Metric
-from suite.harness.statistics import LEVEL, holm, paired_p_value
+from suite.harness.statistics import LEVEL, holm, paired_p_value, resampled_p_value
 from suite.reports.boards import Board, Standing
 
 
@@ -42,9 +42,7 @@ class Ranking:
     def level_with(self, metric: Metric) -> dict[Standing, list[Standing]]:
         """For each solver, those it cannot be told apart from, with Holm's correction over all pairs."""
         pairs = list(combinations(self.standings, 2))
-        p_values = holm(
-            [paired_p_value([a - b for a, b in one.pairs(other, metric)]) for one, other in pairs]
-        )
+        p_values = holm([_p_value(one, other, metric) for one, other in pairs])
         level: dict[Standing, list[Standing]] = {standing: [] for standing in self.standings}
         for (one, other), p_value in zip(pairs, p_values, strict=True):
             if p_value > LEVEL:
@@ -55,6 +53,14 @@ class Ranking:
     def _merit(self, standing: Standing) -> tuple[float, ...]:
         means = [standing.mean(m) * (1 if m.shift else -1) for m in self.metrics]
         return -len(standing.by_problem), *(round(mean, 9) for mean in means)
+
+
+def _p_value(one: Standing, other: Standing, metric: Metric) -> float:
+    """The sign-flip test takes the trained models as given. Of several, the seeds must agree as well."""
+    p_value = paired_p_value([a - b for a, b in one.pairs(other, metric)])
+    if len(one.trainings) == len(other.trainings) == 1:
+        return p_value
+    return max(p_value, resampled_p_value(one.pairs_by_training(other, metric)))
 
 
 def rankings(board: Board) -> list[Ranking]:

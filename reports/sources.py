@@ -8,7 +8,7 @@ from suite.harness.record import InstanceInfo, Record
 from suite.harness.store import Results
 from suite.instances.errors import InputError
 from suite.instances.generation.splits import HARD_SPLITS, base_name
-from suite.reports.boards import grouped
+from suite.reports.boards import grouped, relabelled
 from suite.reports.drawing import Drawing, draw
 
 
@@ -85,11 +85,6 @@ def told_apart(records: Sequence[Record]) -> list[Record]:
 def edition(record: Record) -> str:
     """Tells two solvers of one name apart."""
     return record.solver.code[:6] + record.solver.weights[:6]
-
-
-def relabelled(record: Record, label: str) -> Record:
-    """The record under another leaderboard row."""
-    return record.model_copy(update={"solver": record.solver.model_copy(update={"label": label})})
 
 
 def _place(record: Record) -> tuple[str, str]:

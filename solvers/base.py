@@ -17,6 +17,9 @@ Links = Sequence[int] | Ints
 Sets = Sequence[Links]
 Report = Callable[[Solution], None]
 
+TRAINING_SEED = "training_seed"
+"""Settings of a solver that differ only in the parameter of this name share a row of the leaderboard."""
+
 MOST_REPEATS = 10
 """A pricing run has stalled after this many iterations in a row that added no set."""
 
@@ -68,6 +71,8 @@ class Method(ABC):
 
     instance: Instance
     rng: np.random.Generator
+    run_seed: int
+    """The seed of `rng`, for libraries that have generators of their own."""
 
     def __init__(self, **parameters: object) -> None:
         for key, value in parameters.items():
@@ -92,7 +97,7 @@ class Method(ABC):
     def start(self, instance: Instance, seed: int = 0) -> None:
         """Hands over the instance and a seeded generator, and calls `setup`."""
         self.instance = instance
-        self.rng = np.random.default_rng(seed)
+        self.rng, self.run_seed = np.random.default_rng(seed), seed
         self.setup()
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from time import perf_counter
 
@@ -27,6 +28,8 @@ class Engine:
         self.upper_bound: float | None = None
         self._duals_of_bound: Floats | None = None
         self._master = Master(instance)
+        self._history: list[int | None] = []
+        """How many sets the master had at each solve, and None where it was copied."""
         for links in initial_sets(instance):
             self._master.add(links)
         self.state = self._solved(iteration=0)
@@ -58,8 +61,38 @@ class Engine:
             duals=self._duals_of_bound,
         )
 
+    def quick_copy(self) -> "Engine":
+        """A copy that starts from this one's basis, which costs less than an iteration.
+
+        The same sets give it the same objectives, but where several duals are optimal it may pick others.
+        """
+        twin = copy(self)
+        twin._master, twin._history = self._master.copy(), [*self._history, None]
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Engine":
+        """A copy that goes on bit for bit as this one would. It shares the read-only instance and state.
+
+        HiGHS cannot copy all that decides its next pivots, so the copy repeats every solve so far.
+        """
+        master, sets, added = Master(self.instance), self.state.sets, 0
+        for known in self._history:
+            if known is None:
+                master = master.copy()
+                continue
+            for links in sets[added:known]:
+                master.add(links)
+            master.solve()
+            added = known
+        for links in sets[added:]:
+            master.add(links)
+        twin = copy(self)
+        twin._master, twin._history = master, list(self._history)
+        return twin
+
     def _solved(self, iteration: int) -> State:
         optimum = self._master.solve()
+        self._history.append(len(optimum.shares))
         return State(
             iteration=iteration,
             objective=optimum.objective,

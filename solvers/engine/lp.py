@@ -33,6 +33,14 @@ class GrowingLP:
             dual_feasibility_tolerance=TOLERANCE,
         )
 
+    def copy(self) -> "GrowingLP":
+        """The same LP and basis. HiGHS keeps more than it gives out, so the copy may break ties otherwise."""
+        twin = GrowingLP()
+        twin.rows, twin.columns, twin._cold = self.rows, self.columns, self._cold
+        _checked(twin._highs.passModel(self._highs.getLp()))
+        _checked(twin._highs.setBasis(self._highs.getBasis()))
+        return twin
+
     def add_rows(
         self, lower: float, upper: float | Floats, starts: _Numbers, columns: ArrayLike, values: _Numbers
     ) -> range:

@@ -7,6 +7,7 @@ its first variable. When no path is shorter, the optimum is that of the whole LP
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,6 +74,13 @@ class Master:
     def sets(self) -> tuple[Ints, ...]:
         """The known sets, oldest first, as the shares are."""
         return tuple(self._known.values())
+
+    def copy(self) -> "Master":
+        """A master that goes on from the basis of this one's latest solve, and leaves this one alone."""
+        twin = copy(self)
+        for changing in ("_lp", "_known", "_usable", "_link_rows", "_node_rows", "_flow_columns"):
+            setattr(twin, changing, getattr(self, changing).copy())
+        return twin
 
     def add(self, links: Ints) -> Ints | None:
         """Makes a sorted set known. If it is new, gives it with the wired links, which are always on."""

@@ -1,6 +1,7 @@
 from .environment import ENVIRONMENT_ID as ENVIRONMENT_ID
 from .environment import PricingEnv as PricingEnv
 from .environment import ScoreActions as ScoreActions
+from .environment import quick_copy as quick_copy
 from .features import FEATURES as FEATURES
 from .features import LinkFeatures as LinkFeatures
 from .features import Matrix as Matrix
@@ -9,6 +10,8 @@ from .layers import GraphLayer as GraphLayer
 from .layers import GraphNetwork as GraphNetwork
 from .layers import LinkGraph as LinkGraph
 from .layers import mlp as mlp
+from .shortlist import FixedSize as FixedSize
+from .shortlist import Shortlist as Shortlist
 from .teacher import Hindsight as Hindsight
 from .trained import TrainedPricer as TrainedPricer
 from .trainer import Trainer as Trainer

@@ -1,9 +1,10 @@
 """Pricing as a Gymnasium environment. Importing this module registers it."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import gymnasium
 import numpy as np
@@ -33,6 +34,8 @@ from suite.solvers.toolkit.several import several_sets
 ENVIRONMENT_ID = "linksched/Pricing-v0"
 
 Transition = tuple[GraphInstance, float, bool, bool, dict[str, Any]]
+
+_Env = TypeVar("_Env", bound=gymnasium.Env)
 
 _MOST_LINKS_KEPT = 5_000
 """The conflict graphs of a pool of larger networks would take gigabytes."""
@@ -101,6 +104,16 @@ class PricingEnv(gymnasium.Env):
         """Ends the episode on an invalid action. As in a benchmark run, nothing is repaired."""
         return self._observation(), 0.0, True, False, self._info() | {"invalid": reason}
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "PricingEnv":
+        """A copy that goes on as this one would. It shares what is large and never changes."""
+        shared: list[object] = [*self._pool, self.action_space.networks.conflicts]
+        if hasattr(self, "instance"):
+            shared += [self.instance, self.state, self.features.detours, self._pairs, self._feeds]
+        memo.update({id(part): part for part in shared})
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update(deepcopy(vars(self), memo))
+        return twin
+
     def _observation(self) -> GraphInstance:
         arrays = self.features.matrix(), self._feeds.copy(), self._pairs.copy()
         if not self.instance.conflicts.budgets.bind:
@@ -111,6 +124,13 @@ class PricingEnv(gymnasium.Env):
 
     def _info(self) -> dict[str, Any]:
         return {"objective": self.state.objective, "iteration": self.state.iteration}
+
+
+def quick_copy(env: _Env) -> _Env:
+    """As `deepcopy` of an environment that has been reset, wrappers and all, but with `Engine.quick_copy`."""
+    assert isinstance(env.unwrapped, PricingEnv)
+    engine = env.unwrapped._engine
+    return deepcopy(env, {id(engine): engine.quick_copy()})
 
 
 class ScoreActions(gymnasium.Wrapper, RecordConstructorArgs):

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 UNTRAINED = "untrained"
+_SEED = "{seed}"
 
 
 class TrainedPricer(Pricer):
@@ -21,6 +22,8 @@ class TrainedPricer(Pricer):
 
     model: str | None = None
     """A file from `suite train`, the name of another shipped model, or `untrained`."""
+    training_seed: int | None = None
+    """Stands for `{seed}` in the name of the model's file."""
 
     network: Any
     """What `build` gave, with the model's weights."""
@@ -30,14 +33,23 @@ class TrainedPricer(Pricer):
         """The network, with fresh weights."""
 
     def weight_files(self) -> list[Path]:
+        if self.training_seed is not None and _SEED not in (self.model or ""):
+            raise InputError(
+                f"training_seed chooses a model's file, so write model={self.name}-{_SEED}.safetensors too."
+            )
         if self.model == UNTRAINED:
             return []
         if self.model is None:
             return [SHIPPED / f"{self.name}.safetensors"]
         if self.model.endswith(".safetensors"):
-            if not Path(self.model).expanduser().is_file():
-                raise InputError(f"{self.model}: there is no such model file; `suite train` writes one.")
-            return [Path(self.model).expanduser()]
+            name = (
+                self.model
+                if self.training_seed is None
+                else self.model.replace(_SEED, str(self.training_seed))
+            )
+            if not Path(name).expanduser().is_file():
+                raise InputError(f"{name}: there is no such model file; `suite train` writes one.")
+            return [Path(name).expanduser()]
         shipped = {file.stem.removeprefix(f"{self.name}."): file for file in SHIPPED.glob(f"{self.name}.*.*")}
         if self.model not in shipped:
             raise unknown(f"{self.name} model", self.model, [*sorted(shipped), UNTRAINED, "FILE.safetensors"])

@@ -1,12 +1,13 @@
 """What `--solvers` and `run(solvers=...)` ask for, resolved without running any plugin's code."""
 
+import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from suite.instances.errors import InputError
-from suite.solvers.base import Method, Pricer
+from suite.solvers.base import TRAINING_SEED, Method, Pricer
 from suite.solvers.plugins import registry
 from suite.solvers.plugins.builtin import PAPER
 from suite.solvers.plugins.notation import FILE_SUFFIXES, Item, parse
@@ -15,6 +16,7 @@ from suite.solvers.plugins.sources import Source, import_root, solver_class
 from suite.solvers.toolkit.fallback import ExactFallback
 
 Wish = str | Path | type[Method] | Method
+_MOST_TRAINING_SEEDS = 100
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,24 @@ def _from_item(item: Item) -> list[Choice]:
         found = [_from_name(item.head)]
     if item.attribute:
         found = [Choice(replace(found[0].source, attribute=item.attribute))]
-    given = item.parameters.items()
-    return [replace(choice, parameters=(*choice.parameters, *given), exact=item.exact) for choice in found]
+    return [
+        replace(choice, parameters=(*choice.parameters, *given.items()), exact=item.exact)
+        for choice in found
+        for given in _each_training_seed(item.parameters)
+    ]
+
+
+def _each_training_seed(given: dict[str, str]) -> list[dict[str, str]]:
+    """The parameters, once for each seed of a range such as `training_seed=0..4`."""
+    span = re.fullmatch(r"(\d+)\.\.(\d+)", given.get(TRAINING_SEED, ""))
+    if not span:
+        return [given]
+    first, last = int(span[1]), int(span[2])
+    if not first <= last < first + _MOST_TRAINING_SEEDS:
+        raise InputError(
+            f"{TRAINING_SEED}={span[0]} must count up, over at most {_MOST_TRAINING_SEEDS} seeds."
+        )
+    return [given | {TRAINING_SEED: str(seed)} for seed in range(first, last + 1)]
 
 
 def _from_name(name: str) -> Choice:

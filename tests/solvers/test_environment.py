@@ -14,6 +14,7 @@ from suite.instances import InputError, Radio, Recipe, build_instance, generate
 from suite.solvers import check_solver, iterate
 from suite.solvers.learning.environment import ENVIRONMENT_ID, PricingEnv, ScoreActions
 from suite.solvers.learning.features import LinkFeatures
+from suite.solvers.learning.shortlist import FixedSize
 from suite.solvers.pricers.random import Random
 from suite.solvers.routes import Routes
 
@@ -21,7 +22,7 @@ SIZES = [generate(Recipe("random", nodes), 1) for nodes in (12, 25)]
 
 
 @pytest.mark.filterwarnings("ignore:.*different from the unwrapped")
-@pytest.mark.parametrize("wrap", [lambda env: env.unwrapped, ScoreActions])
+@pytest.mark.parametrize("wrap", [lambda env: env.unwrapped, ScoreActions, FixedSize])
 @pytest.mark.parametrize("columns", [1, 3])
 def test_it_passes_the_checker_of_gymnasium(wrap, columns):
     check_env(wrap(gymnasium.make(ENVIRONMENT_ID, instances="random-small-train", limit=3, columns=columns)))
@@ -162,13 +163,40 @@ def test_features_do_not_depend_on_the_unit_of_capacity():
 def test_the_examples_of_the_manual_train_an_agent_that_keeps_the_contract(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     manual = (Path(__file__).parents[2] / "docs" / "environment.md").read_text()
+    names = {}
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)):
         Path(f"{number}.py").write_text(code)
-        names = runpy.run_path(f"{number}.py", run_name="__main__")
+        names |= runpy.run_path(f"{number}.py", run_name="__main__")
 
-    def loaded():
-        (pricer := names["Linear"]()).load()
+    def loaded(name, **parameters):
+        (pricer := names[name](**parameters)).load()
         return pricer
 
     assert np.load("linear.npy").any()
-    assert check_solver(loaded) is None
+    assert check_solver(lambda: loaded("Linear")) is None
+
+    # PPO has moved the agent, and the plugin plays what the agent would in the environment.
+    pricer, env = loaded("Ppo", training_seed=1), FixedSize(PricingEnv(SIZES[1:]))
+    assert pricer.agent.policy.log_std.any()
+    observation, _ = env.reset(seed=0)
+    observation, *_ = env.step(pricer.agent.predict(observation, deterministic=True)[0])
+    _, step = islice(iterate(pricer, SIZES[1]), 2)
+    assert step.state.sets[-1].tolist() == env.unwrapped.state.sets[-1].tolist()
+
+
+@pytest.mark.parametrize("size", [4, 500])
+def test_a_fixed_size_action_moves_the_link_of_its_row(size):
+    env = FixedSize(PricingEnv(SIZES[1:]), size)
+    observation, _ = env.reset(seed=0)
+    links, features = env.shortlist.links, env.unwrapped.features.matrix()
+    assert observation in env.observation_space
+    assert np.array_equal(observation[: len(links)], features[links])
+    assert not observation[len(features) :].any()
+    assert env.unwrapped.state.weights[links[0]] == env.unwrapped.state.weights.max()
+    played = []
+    for sign in (1, -1):
+        env.reset(seed=0)
+        env.step(sign * (2 * np.eye(size)[1] - 1))
+        played.append(links[1] in env.unwrapped.state.sets[-1])
+    assert played == [True, False]
+    assert f"{size} rows" in env.step([0.5])[-1]["invalid"]
