@@ -49,5 +49,7 @@ class ExactFallback(Pricer):
         self.exact_calls += 1
         heaviest, weight_bound = heaviest_set_by_scip(self.instance.conflicts, state.weights)
         filled = self.instance.conflicts.fill(heaviest, state.weights)
-        kept = sets[: state.columns - 1]
-        return Proposal([filled, *kept] if kept else filled, weight_bound)
+        if state.columns == 1:
+            return Proposal(filled, weight_bound)
+        kept: list[Links] = list(sets[: state.columns - 1])
+        return Proposal([filled, *kept], weight_bound)
