@@ -27,7 +27,7 @@ class Core(Timetable):
     ) -> None:
         network, (cliques, weights) = channels.network, _cliques_of(relaxation.proof)
         self.links = _busiest(cliques, weights, network.wired, size)
-        inside = cliques.sums(1.0 - self.links) == 0
+        inside = cliques.sums(np.where(self.links, 0.0, 1.0)) == 0
         self.share = float(weights[inside].sum())
         """Of the relaxation's multipliers, the share that lies within the core."""
         weights = weights / (self.share or 1.0)
@@ -82,7 +82,7 @@ def _busiest(cliques: Ragged, weights: Floats, wired: Bools, size: int) -> Bools
     chosen, count = wired.copy(), 0
     for clique in np.argsort(-density):
         links = cliques.row(clique)
-        count += np.count_nonzero(~chosen[links])
+        count += int(np.count_nonzero(~chosen[links]))
         chosen[links] = True
         if count > size:
             break
