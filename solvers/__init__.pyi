@@ -15,9 +15,11 @@ from .engine.loop import iterate as iterate
 from .plugins.checker import check_solver as check_solver
 from .plugins.registry import list_solvers as list_solvers
 from .routes import Routes as Routes
+from .search.branch_and_cut import BranchAndCut as BranchAndCut
 from .search.exact import heaviest_set as heaviest_set
 from .search.local import heavy_maximal_set as heavy_maximal_set
 from .search.local import heavy_set as heavy_set
+from .search.quickest import QuickestSearch as QuickestSearch
 from .search.scip import heaviest_set_by_scip as heaviest_set_by_scip
 from .toolkit.fallback import ExactFallback as ExactFallback
 from .toolkit.novelty import first_improving as first_improving

@@ -1,8 +1,5 @@
 """What `solve` returns, and the files that it is written to."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,24 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from suite.instances import InputError, Instance, write_solution
+from suite.instances.files.solution_files import no_garbage_collection
 from suite.instances.storage import write_atomically
 from suite.outputs import old_frame_files, output_files, require_room_for_answer
 
 if TYPE_CHECKING:
     from suite.solvers.clique_cg.solver import PricedSolution
     from suite.solvers.frames.tdma import Frame
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large solution is written as millions of small lists, which the garbage collector would scan."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +36,7 @@ class Answer:
         order = np.argsort(-cost, kind="stable")
         return [(int(link), float(cost[link] / cost.sum())) for link in order[: np.count_nonzero(cost > 0)]]
 
-    @_collector_paused()
+    @no_garbage_collection()
     def write(self, out: str | Path) -> None:
         """Writes the solution to `out` and its page beside it, and removes an earlier solution's frame.
 
@@ -64,7 +50,7 @@ class Answer:
             path.unlink(missing_ok=True)
         self._write_page(out)
 
-    @_collector_paused()
+    @no_garbage_collection()
     def write_frame(self, out: str | Path) -> None:
         """Writes the frame beside `out`: as tables of slots and routes, as a solution file, and in the page.
 

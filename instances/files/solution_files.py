@@ -28,13 +28,13 @@ from suite.instances.storage import load_json, reading, write_atomically
 
 def read_solution(path: str | Path, instance: Instance) -> Solution:
     """The solution in a file, not yet verified."""
-    with reading(path), _no_garbage_collection():
+    with reading(path), no_garbage_collection():
         return solution_from_document(load_json(path), instance)
 
 
 @contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """A large schedule is millions of small lists, and searching them for cycles doubles the time to read."""
+def no_garbage_collection() -> Iterator[None]:
+    """A large schedule is millions of small lists, and searching them for cycles doubles the time for a file."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -1,8 +1,7 @@
 """Exact pricing at its quickest."""
 
 from suite.instances import Floats
-from suite.solvers import Pricer, Proposal, State, Trends, heavy_maximal_set, several_sets
-from suite.solvers.search.quickest import QuickestSearch
+from suite.solvers import Pricer, Proposal, QuickestSearch, State, Trends, heavy_maximal_set, several_sets
 
 # These constants shape the further sets of an iteration, and were chosen on the validation streams.
 _SMOOTHING, _DECAY = 0.7, 0.8

@@ -1,7 +1,6 @@
 """The paper's MWIS: textbook column generation."""
 
-from suite.solvers import Pricer, Proposal, State
-from suite.solvers.search.branch_and_cut import BranchAndCut
+from suite.solvers import BranchAndCut, Pricer, Proposal, State
 
 
 class Mwis(Pricer):

@@ -5,8 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from suite.instances import Floats
-from suite.solvers import Pricer, Proposal, State, improves
-from suite.solvers.search.quickest import QuickestSearch
+from suite.solvers import Pricer, Proposal, QuickestSearch, State, improves
 
 _LIGHT = 0.07
 """The search leaves out the links that weigh less than this share of the largest, and those fill the set up.

@@ -32,6 +32,7 @@ def test_it_passes_the_checker_of_gymnasium(wrap, columns):
 def test_a_sampled_action_fills_the_columns(wrappers):
     envs = gymnasium.make_vec(ENVIRONMENT_ID, 2, "sync", wrappers=wrappers, instances=SIZES[1:], columns=3)
     envs.reset(seed=0)
+    envs.action_space.seed(0)  # Now and then a sample is a known set.
     before = len(envs.envs[0].unwrapped.state.sets)
     envs.step(envs.action_space.sample())
     assert [len(env.unwrapped.state.sets) for env in envs.envs] == [before + 3] * 2

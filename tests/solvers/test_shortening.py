@@ -43,7 +43,7 @@ def test_a_search_that_is_cut_short_gives_a_short_schedule(monkeypatch, ending):
     instance = generate(Recipe("grid", 30, 3), 0)
     long = blend(instance)
 
-    def cut_short(*_):
+    def cut_short(*_, jobs):
         yield long
         raise ending
 

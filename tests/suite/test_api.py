@@ -82,7 +82,7 @@ def test_the_import_paths_in_the_docs_of_0_1_0_work(module, names):
     assert [name for name in names.split() if not hasattr(imported, name)] == []
 
 
-@pytest.mark.parametrize("name", ["mine", "heaviest", "exact"])
+@pytest.mark.parametrize("name", ["mine", "heaviest", "thorough"])
 def test_the_pricers_that_a_newcomer_starts_from_reach_the_target(tmp_path, small_cases, name):
     path = tmp_path / f"{name}.py"
     if name == "mine":

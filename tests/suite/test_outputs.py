@@ -126,7 +126,7 @@ def test_an_answer_is_not_written_over_an_instance(tmp_path):
 def test_a_signal_saves_the_best_so_far_even_if_it_comes_twice(command, monkeypatch, number, while_writing):
     search, write = solver.best_solution, answer.write_solution
 
-    def signalled_search(instance, gap, seconds, keep):
+    def signalled_search(instance, gap, seconds, keep, jobs):
         return search(instance, gap, seconds, lambda found: (keep(found), signal.raise_signal(number)))
 
     if not while_writing:
