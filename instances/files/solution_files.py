@@ -34,7 +34,7 @@ def read_solution(path: str | Path, instance: Instance) -> Solution:
 
 @contextmanager
 def no_garbage_collection() -> Iterator[None]:
-    """A large schedule is millions of small lists, and searching them for cycles doubles the time for a file."""
+    """A large schedule is millions of small lists, and searching them for cycles doubles the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

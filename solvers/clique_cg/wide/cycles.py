@@ -49,7 +49,10 @@ class Cycles:
             yield from self._relaxed(bounds)
         while self._bounds.proof.bound > self._objective * (1 + _NARROW_GAP):
             began, time_limit, is_first = perf_counter(), inf, not seconds
-            if seconds * (_GROWTH + _GROWTH**2 / 2) > (left := max(self._deadline - began, 1e-3)):
+            left = max(self._deadline - began, 0.0)
+            if left < seconds:  # A cycle that is shorter than the last would not beat it.
+                yield from bounds
+            if left < seconds * (_GROWTH + _GROWTH**2 / 2):
                 rounds, time_limit = max(int(rounds / _GROWTH * left / seconds), _FIRST_ROUNDS), left
             turn = 0 if is_first else _BOUNDS_PER_ROUND
             yield from side_by_side(self._cycle(rounds, time_limit), bounds, self._jobs, turn)
