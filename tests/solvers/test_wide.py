@@ -109,3 +109,11 @@ def test_ctrl_c_during_the_cycles_leaves_no_thread(all_wide):
 def test_no_jobs_are_refused():
     with pytest.raises(InputError, match="at least 1"):
         suite.solve(mixed_network(0).instance, jobs=0)
+
+
+@pytest.mark.parametrize(("rounds", "is_last", "expected"), [(4, False, 4), (1000, False, 10), (4, True, 10)])
+def test_a_cycle_ends_by_its_rounds_or_the_clock(rounds, is_last, expected, monkeypatch):
+    ticks = count()
+    monkeypatch.setattr(cycles, "perf_counter", lambda: next(ticks))
+    progress = list(cycles._Length(2 * rounds, 19.9, is_last).progress(0.5))
+    assert (len(progress), progress[-1]) == (expected, 1)

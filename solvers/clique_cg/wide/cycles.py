@@ -1,7 +1,8 @@
 """The order of work on a wide network: ever longer cycles on the schedule, with the bounds beside them."""
 
 from collections.abc import Iterator
-from math import inf
+from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from suite.solvers.clique_cg.wide.slots import FEWEST_SLOTS, Slots
 from suite.solvers.clock import perf_counter
 from suite.solvers.toolkit.channels import Channels
 
-_FIRST_ROUNDS, _GROWTH, _RELAXED_ROUNDS = 24, 3, 120
+_FIRST_ROUNDS, _GROWTH, _RELAXED_ROUNDS, _FEWEST_POLISHES = 24, 3, 120, 8
 _SLOTS_SHARE, _POLISH_SHARE = 0.6, 0.36
 """Of a cycle. What is left of the last one is for its solution."""
 _SLOTS_PER_ROUND, _MOST_SLOTS = 1.5, 1024
@@ -26,6 +27,24 @@ _LARGE_SETS = 15
 """Equal slots pay if there are so many times more links than a link conflicts with."""
 _MOST_TURNS, _BOUNDS_PER_ROUND = 4, 2
 _NARROW_GAP = 0.01
+
+
+class _Length(NamedTuple):
+    """How long a cycle is: its rounds, but at most its seconds. The last one takes all its seconds."""
+
+    rounds: int
+    seconds: float
+    is_last: bool
+
+    def progress(self, share: float, further_rounds: int = 0) -> Iterator[float]:
+        """For each round of this share of the cycle, how much of the share is done, up to 1."""
+        began, rounds, done = perf_counter(), int(share * self.rounds) + further_rounds, 0.0
+        for finished in count(1):
+            by_clock = (perf_counter() - began) / (share * self.seconds + 1e-9)
+            done = max(done, by_clock, 0.0 if self.is_last else finished / rounds)
+            yield min(done, 1.0)
+            if done >= 1:
+                return
 
 
 class Cycles:
@@ -48,14 +67,15 @@ class Cycles:
             yield Timetable(self._channels, self._start, self._rng).solution()
             yield from self._relaxed(bounds)
         while self._bounds.proof.bound > self._objective * (1 + _NARROW_GAP):
-            began, time_limit, is_first = perf_counter(), inf, not seconds
+            began, is_first = perf_counter(), not seconds
             left = max(self._deadline - began, 0.0)
             if left < seconds:  # A cycle that is shorter than the last would not beat it.
                 yield from bounds
-            if left < seconds * (_GROWTH + _GROWTH**2 / 2):
-                rounds, time_limit = max(int(rounds / _GROWTH * left / seconds), _FIRST_ROUNDS), left
-            turn = 0 if is_first else _BOUNDS_PER_ROUND
-            yield from side_by_side(self._cycle(rounds, time_limit), bounds, self._jobs, turn)
+            is_last = left < seconds * (_GROWTH + _GROWTH**2 / 2)
+            if is_last:
+                rounds = int(rounds / _GROWTH * left / seconds)
+            cycle = self._cycle(_Length(rounds, left, is_last))
+            yield from side_by_side(cycle, bounds, self._jobs, turn=0 if is_first else _BOUNDS_PER_ROUND)
             rounds, seconds = rounds * _GROWTH, perf_counter() - began
             if is_first:
                 yield from self._relaxed(bounds)
@@ -71,20 +91,16 @@ class Cycles:
         routing.turns = min(routing.turns, _MOST_TURNS)
         return Start(self._relaxation.value, routing, self._relaxation.duals)
 
-    def _cycle(self, rounds: int, seconds: float) -> Iterator[Solution | None]:
-        polish_share = _POLISH_SHARE
+    def _cycle(self, length: _Length) -> Iterator[Solution | None]:
         if self._with_slots:
-            yield from self._slots(rounds, _SLOTS_SHARE * seconds)
-        else:
-            polish_share += _SLOTS_SHARE
-        polish, marks = (
-            Polish(self._channels, self._start, self._rng, not self._with_slots),
-            list(_SOLUTIONS_AT),
-        )
-        for progress in _progress(int(8 + rounds * polish_share), polish_share * seconds):
+            yield from self._slots(length)
+        polish = Polish(self._channels, self._start, self._rng, alone=not self._with_slots)
+        share = _POLISH_SHARE if self._with_slots else _POLISH_SHARE + _SLOTS_SHARE
+        marks = list(_SOLUTIONS_AT) if length.rounds > _FIRST_ROUNDS else []
+        for progress in length.progress(share, _FEWEST_POLISHES):
             polish.tighten(progress)
             yield None
-            if marks and progress >= marks[0] and rounds > _FIRST_ROUNDS:
+            if marks and progress >= marks[0]:
                 yield polish.solution()
                 del marks[0]
         self.polished, solution = polish.start(), polish.solution()
@@ -93,25 +109,13 @@ class Cycles:
             self._start = self.polished
         yield solution
 
-    def _slots(self, rounds: int, seconds: float) -> Iterator[None]:
+    def _slots(self, length: _Length) -> Iterator[None]:
         """Few slots at first, and twice as many at equal intervals."""
-        slots, most = (
-            Slots(self._channels, self._start, self._rng),
-            min(_SLOTS_PER_ROUND * rounds, _MOST_SLOTS),
-        )
-        for progress in _progress(int(rounds * _SLOTS_SHARE), seconds):
+        slots = Slots(self._channels, self._start, self._rng)
+        most = min(_SLOTS_PER_ROUND * length.rounds, _MOST_SLOTS)
+        for progress in length.progress(_SLOTS_SHARE):
             if 2 * len(slots) <= min(FEWEST_SLOTS * (2 * most / FEWEST_SLOTS) ** progress, most):
                 slots.split()
             slots.improve()
             yield None
         self._start = slots.start()
-
-
-def _progress(rounds: int, seconds: float) -> Iterator[float]:
-    """For each round, the share of the way that is done: by the clock if `seconds` is finite."""
-    if seconds == inf:
-        yield from np.linspace(0, 1, rounds).tolist()
-        return
-    began = perf_counter()
-    while (spent := perf_counter() - began) < seconds:
-        yield max(spent, 0.0) / seconds

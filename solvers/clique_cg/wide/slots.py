@@ -56,17 +56,12 @@ class Slots:
         needed[routing.paths.members] = True
         self._part = part = covering(self._channels, needed, self._part)
         links, paths = part.links, routing.paths.renumbered(part.places)
-        sets, airtime, weights = (
-            self._sets.renumbered(part.places),
-            self._airtime[links],
-            self._weights[links],
-        )
+        sets = self._sets.renumbered(part.places)
+        airtime, weights = self._airtime[links], self._weights[links]
         loads = paths.traffic(routing.parts, len(links)) * airtime
         # The price of a typical link rises by the share `_PENALTY` if it gets no airtime at all.
-        penalty = (
-            _PENALTY * float((weights * loads * weights).sum() / ((weights * loads * loads).sum() + 1e-300))
-            or 1.0
-        )
+        worth = weights * loads
+        penalty = _PENALTY * float((worth * weights).sum() / (worth * loads).sum()) if worth.any() else 1.0
 
         def shares() -> Floats:
             return part.served(sets).spread(np.full(len(self), 1 / len(self)), len(links))
@@ -91,8 +86,7 @@ class Slots:
         turn, self._next = (self._next + np.arange(_SLOTS_PER_ROUND)) % slots, self._next + _SLOTS_PER_ROUND
         kicks = rng.random((len(turn), 2 + int(_KICKS_PER_LINK * len(sets.members) / slots)))
         kicks = (np.searchsorted(ends, kicks * ends[-1]) + 0.5) / len(ends)
-        graph = part.graph
-        length = self._total / slots
+        graph, length = part.graph, self._total / slots
         revised = Ragged(*_revised(graph.indptr, graph.indices, *sets, pressure, length, turn, kicks))
         places = np.arange(slots)
         places[turn] = slots + np.arange(len(turn))
@@ -102,9 +96,8 @@ class Slots:
         """Changes the length of all slots by Newton's method, until their sets weigh 1 on average."""
         for _ in range(3):
             excess = (np.maximum(pressure, 0) * shares).sum() - 1 / penalty
-            step = np.clip(
-                excess / ((shares[pressure > 0] ** 2).sum() + 1e-12), -self._total / 8, self._total
-            )
+            curvature = (shares[pressure > 0] ** 2).sum() + 1e-12
+            step = np.clip(excess / curvature, -self._total / 8, self._total)
             self._total += float(step)
             pressure -= step * shares
 
