@@ -80,9 +80,8 @@ def show_proofs(
 ) -> None:
     rows = [proof_times(network(family, nodes, demands, number), gaps, limit) for number in range(count)]
     for gap, times in zip(gaps, zip(*rows, strict=True), strict=True):
-        what = "a first schedule" if gap == float("inf") else f"{gap:.1%}"
         print(
-            f"{family}, {nodes} nodes, {demands} demands, {count} networks: {what} in a median of "
+            f"{family}, {nodes} nodes, {demands} demands, {count} networks: {gap:.1%} in a median of "
             f"{median(times):.2f} s, at most {max(times):.2f} s",
             flush=True,
         )
@@ -92,12 +91,6 @@ def proofs() -> None:
     for family in FAMILIES:
         show_proofs(family, 200, 3, 9, (0.01, 0.001), 20)
         show_proofs(family, 200, 20, 5, (0.02,), 30)
-
-
-def scale() -> None:
-    for family in FAMILIES:
-        show_proofs(family, 2000, 10, 3, (float("inf"), 0.05), 120)
-    print(f"peak memory of this process, with all those networks held: {peak_gb():.2f} GB")
 
 
 def gateways() -> None:
@@ -132,7 +125,7 @@ def conflicts() -> None:
         print(f"conflicts, {nodes:,} nodes: {1000 * median(times):.1f} ms, {megabytes:.1f} MB")
 
 
-MEASURES = textbook, proofs, scale, conflicts, gateways, many_gateways
+MEASURES = textbook, proofs, conflicts, gateways, many_gateways
 
 if __name__ == "__main__":
     warm = network("grid", 50)

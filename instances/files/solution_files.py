@@ -172,5 +172,9 @@ def _flows_by_pair(instance: Instance, flows: Sequence[Flow], names: _LinkNames)
 
 def over_links(instance: Instance, by_pair: csr_array, sets: Sequence[Ints], shares: Floats) -> csr_array:
     """Spreads each pair's flow over its parallel links, in proportion to what the schedule gives them."""
-    airtime = Ragged.of(sets).spread(np.clip(np.nan_to_num(shares), 0, 1), len(instance.links))
+    # Without a kernel, so that a report need not start numba.
+    listed = Ragged.of(sets)
+    airtime = np.bincount(
+        listed.members, np.clip(np.nan_to_num(shares), 0, 1)[listed.owners()], len(instance.links)
+    )
     return by_pair @ spreading(instance.pairs, np.where(instance.wired, 1.0, airtime) * instance.capacities)

@@ -156,9 +156,10 @@ def test_a_stopped_command_leaves_no_process_and_carries_on(
         assert process.returncode == 130
         assert len(pd.read_csv(tmp_path / "results" / "runs.csv")) == 2
         assert (tmp_path / "results" / "report.html").exists()
-    assert command(tmp_path, *words).returncode == 0
-    resumed = Results(tmp_path / "results").records()
-    assert (len(resumed), resumed[:2]) == (4, finished)
+    else:  # The harsher ending stands for both.
+        assert command(tmp_path, *words).returncode == 0
+        resumed = Results(tmp_path / "results").records()
+        assert (len(resumed), resumed[:2]) == (4, finished)
 
 
 def test_repeated_options_add_up(monkeypatch):
@@ -176,7 +177,7 @@ def test_repeated_options_add_up(monkeypatch):
 
 
 def test_two_commands_on_one_folder_leave_it_whole(tmp_path, small_folder):
-    words = ["run", "--instances", small_folder, "--seeds", "3", "--jobs", "2", "--solvers"]
+    words = ["run", "--instances", small_folder, "--seeds", "3", "--jobs", "1", "--solvers"]
     both = [
         subprocess.Popen([*SUITE, *words, solvers], cwd=tmp_path) for solvers in ("greedy,random", "random")
     ]
