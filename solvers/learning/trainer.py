@@ -1,8 +1,8 @@
 """What a solver supplies to `suite train`, which does the seeding, resuming, validation and saving."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,8 @@ TRAINERS = {
     "graph-q": "suite.solvers.pricers.q_learning.graph_q.training:GraphQTrainer",
 }
 """Where each solver's trainer is, as `module:Class`."""
+
+Outcome = TypeVar("Outcome")
 
 
 class Trainer(ABC):
@@ -44,6 +46,13 @@ class Trainer(ABC):
 
     def setup(self) -> None:  # noqa: B027
         """Override to make optimisers and buffers."""
+
+    def play(
+        self, episode: Callable[[Any, Instance, np.random.Generator], Outcome], instances: Iterable[Instance]
+    ) -> list[Outcome]:
+        """`episode(network, instance, rng)` for each instance, each with a random generator of its own."""
+        seeded = [(instance, np.random.default_rng(self.rng.integers(2**62))) for instance in instances]
+        return [episode(self.pricer.network, instance, rng) for instance, rng in seeded]
 
     @abstractmethod
     def learn(self, instances: Iterator[Instance], progress: float) -> float:
