@@ -3,7 +3,8 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from suite.harness.protocol import CHECKPOINT, CLOSE
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 FAILURES = ("invalid", "crashed", "memory-limit")
 """The statuses that mean a fault in the solver, and not merely a slow one."""
+_LIMITS = ("iteration-limit", "time-limit")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,13 +85,39 @@ def first_point(record: Record, goal: float) -> int | None:
 
 @dataclass(frozen=True)
 class Metric:
-    """A score with misses at their full budget, and how it is averaged."""
+    """A score, what a miss is charged, and how it is averaged."""
 
     title: str
     unit: str
-    of: Callable[[Score], float]
+    result: Callable[[Score], float | None]
+    """None for a miss."""
     shift: float | None = None
     """The shift of its geometric mean, where less is better. None: a plain mean, where more is better."""
+    budget: Callable[[Score], float] = lambda run: 0.0
+    """What a miss is charged."""
+    used: Callable[[Score], float] = lambda run: 0.0
+    """How much of that budget the run had used when it ended."""
+
+    def of(self, run: Score) -> float:
+        """The run's value, with a miss at the full budget."""
+        result = self.result(run)
+        return self.budget(run) if result is None else result
+
+    def missed(self, run: Score) -> bool:
+        """Whether the run's value is the budget, for want of a result."""
+        return self.result(run) is None
+
+    @cached_property
+    def as_used(self) -> "Metric":
+        """The same score, but a run that either budget stopped is charged only what it had used of this one.
+
+        A run that stalled or failed would never have arrived, so it is still charged in full.
+        """
+
+        def charge(run: Score) -> float:
+            return min(self.used(run), self.budget(run)) if run.status in _LIMITS else self.budget(run)
+
+        return replace(self, budget=charge)
 
     def scaled(self, run: Score) -> float:
         """The run's value on the scale where the aggregate is a plain mean."""
@@ -100,32 +128,34 @@ class Metric:
         return mean if self.shift is None else max(math.exp(mean) - self.shift, 0.0)
 
 
-def _or_budget(value: float | None, budget: float) -> float:
-    return budget if value is None else value
+def _seconds_used(run: Score) -> float:
+    return run.record.protocol.time_limit if run.status == "time-limit" else run.record.seconds
 
 
 TIME = Metric(
-    "Time to target", "s", lambda run: _or_budget(run.time_to_target, run.record.protocol.time_limit), 0.01
-)
-TIME_TO_1_PERCENT = Metric(
-    "Time to within 1%",
+    "Time to target",
     "s",
-    lambda run: _or_budget(run.time_to_1_percent, run.record.protocol.time_limit),
-    TIME.shift,
+    lambda run: run.time_to_target,
+    shift=0.01,
+    budget=lambda run: run.record.protocol.time_limit,
+    used=_seconds_used,
 )
+TIME_TO_1_PERCENT = replace(TIME, title="Time to within 1%", result=lambda run: run.time_to_1_percent)
 ITERATIONS = Metric(
     "Iterations to target",
     "",
-    lambda run: _or_budget(run.iterations_to_target, run.record.protocol.max_iterations),
-    1,
+    lambda run: run.iterations_to_target,
+    shift=1,
+    budget=lambda run: run.record.protocol.max_iterations,
+    used=lambda run: max(len(run.record.trace.seconds) - 1, 0),
 )
 SETS = Metric(
     "Sets to target",
     "",
-    lambda run: _or_budget(
-        run.sets_to_target, run.record.protocol.max_iterations * run.record.protocol.columns
-    ),
-    1,
+    lambda run: run.sets_to_target,
+    shift=1,
+    budget=lambda run: run.record.protocol.max_iterations * run.record.protocol.columns,
+    used=lambda run: max(run.record.trace.sets_added, default=0),
 )
 OBJECTIVE = Metric(
     f"Objective at {CHECKPOINT}",

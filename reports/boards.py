@@ -116,6 +116,11 @@ class Standing:
         """The leaderboard's figure, in which every instance weighs the same."""
         return metric.unscaled(fmean(self.means(metric).values()))
 
+    def misses(self, metric: Metric, against: "Standing | None" = None) -> int:
+        """How many of its runs count at the full budget; if asked, only on the instances of another."""
+        shared = (against or self).by_problem
+        return sum(metric.missed(run) for key in shared for run in self.by_problem.get(key, ()))
+
     def aggregate(self, metric: Metric) -> Estimate:
         """The same figure with its interval."""
         return estimate(list(self.by_training(metric).values()), metric.unscaled)

@@ -56,7 +56,8 @@ def paired_tests(ranking: Ranking) -> Table:
         f"{ranking.track.capitalize()} track: who cannot be told apart from whom",
         [Column(title, numeric=False) for title in ("Solver", *(m.title for m in ranking.metrics))],
         rows,
-        "Sign-flip tests on paired instances, at 5% after Holm's correction over all pairs of solvers.",
+        "Sign-flip tests on paired instances, at 5% after Holm's correction over all pairs of solvers. A "
+        "lead must also hold when a run that a budget stopped is charged only what it used.",
     )
 
 
@@ -82,39 +83,61 @@ def _reached(standing: Standing) -> Cell:
     return Cell(str(shown), 100 * hits / runs, detail=f"{hits}/{runs}")
 
 
+def score_cell(standing: Standing, metric: Metric) -> Cell:
+    """A solver's score with its interval."""
+    return estimate_cell(standing.aggregate(metric), standing.misses(metric))
+
+
+def score_cells(ranking: Ranking, metric: Metric) -> dict[Standing, Cell]:
+    """Every solver's score, with the best of the ranked ones set off."""
+    cells = {standing: score_cell(standing, metric) for standing in ranking.standings}
+    ranked = {cells[standing].value or 0.0 for standing in ranking.ranks}
+    best = (min if metric.shift else max)(ranked) if len(ranked) > 1 else None
+    return {standing: replace(cell, best=cell.value == best) for standing, cell in cells.items()}
+
+
 def _scores(ranking: Ranking, metric: Metric) -> Field:
-    found = {standing: standing.aggregate(metric) for standing in ranking.standings}
-    ranked = [found[standing].value for standing in ranking.ranks]
-    best = (min if metric.shift else max)(ranked) if len(set(ranked)) > 1 else None
-    cells = [estimate_cell(mean, best=mean.value == best) for mean in found.values()]
-    return Column(metric.title, metric.unit, more_is_better=not metric.shift), cells
+    column = Column(metric.title, metric.unit, more_is_better=not metric.shift)
+    return column, list(score_cells(ranking, metric).values())
 
 
 def _times_apart(ranking: Ranking) -> list[Field]:
     parts = [standing.parts(lambda record: record.provenance.machine) for standing in ranking.standings]
-    times = [{machine: part.aggregate(TIME) for machine, part in own.items()} for own in parts]
+    times = [{machine: score_cell(part, TIME) for machine, part in own.items()} for own in parts]
     if len(ranking.board.machines) > _MOST_MACHINE_COLUMNS:
-        spans = [sorted(time.value for time in own.values()) for own in times]
-        cells = [Cell(f"{number(s[0])} to {number(s[-1])}", detail=counted(len(s), "machine")) for s in spans]
-        return [(Column("Time by machine", TIME.unit), cells)]
+        return [(Column("Time by machine", TIME.unit), [_span(list(own.values())) for own in times])]
     return [
         (
             Column(f"Time on {short_name(machine)}", TIME.unit),
-            [estimate_cell(own.get(machine)) for own in times],
+            [own.get(machine, MISSING) for own in times],
         )
         for machine in ranking.board.machines
     ]
 
 
+def _span(times: list[Cell]) -> Cell:
+    ordered = sorted(times, key=lambda time: time.value or 0)
+    misses = sum(time.misses for time in times)
+    return Cell(
+        f"{ordered[0].text} to {ordered[-1].text}", detail=counted(len(times), "machine"), misses=misses
+    )
+
+
 def _ratios(ranking: Ranking, metric: Metric, baseline: Standing) -> list[Field]:
     title, minor = f"{metric.title.split()[0]} ÷ {BASELINE}", metric is not ranking.metrics[0]
-    penalised = [estimate_cell(standing.ratio(baseline, metric)) for standing in ranking.standings]
+    penalised = [ratio_cell(standing, baseline, metric) for standing in ranking.standings]
     both = [standing.ratio(baseline, metric, solved_only=True) for standing in ranking.standings]
     solved = [replace(estimate_cell(r), detail=f"on {r.count}") if r else MISSING for r in both]
     if baseline in ranking.standings:
         place = ranking.standings.index(baseline)
         penalised[place] = solved[place] = Cell("1", 1)
     return [(Column(title, minor=minor), penalised), (Column(title, "both solved", minor=True), solved)]
+
+
+def ratio_cell(standing: Standing, baseline: Standing, metric: Metric) -> Cell:
+    """A solver's score over the baseline's, which holds the misses of both."""
+    misses = standing.misses(metric, baseline) + baseline.misses(metric, standing)
+    return estimate_cell(standing.ratio(baseline, metric), misses)
 
 
 def _places(ranking: Ranking, own: Standing, others: list[Standing]) -> Cell:

@@ -55,8 +55,11 @@ def overview(boards: Sequence[Board], track: str) -> Table | None:
 def _cell(split: Ranking, standing: Standing) -> Cell:
     metric = split.metrics[0]
     value, rank = standing.mean(metric), split.ranks.get(standing)
+    misses = standing.misses(metric)
     if rank is None:
-        return Cell(number(value), detail=f"ran {len(standing.by_problem)} of {split.instances}")
+        return Cell(
+            number(value), detail=f"ran {len(standing.by_problem)} of {split.instances}", misses=misses
+        )
     if not split.board.timed:
         parts = standing.parts(lambda record: short_name(record.provenance.machine))
         detail = "; ".join(f"{number(part.mean(TIME))} s ({name})" for name, part in list(parts.items())[:2])
@@ -72,4 +75,5 @@ def _cell(split: Ranking, standing: Standing) -> Cell:
         detail=detail,
         best=rank == 1 and contested,
         shade=nearness if contested else 0.0,
+        misses=misses,
     )

@@ -56,8 +56,22 @@ class Ranking:
 
 
 def _p_value(one: Standing, other: Standing, metric: Metric) -> float:
+    """A lead must hold whether a run that a budget stopped is charged in full or what it used."""
+    charged, used = (_differences(one, other, scoring) for scoring in (metric, metric.as_used))
+    if used == charged:
+        return _test(one, other, metric)
+    if sum(charged) * sum(used) <= 0:
+        return 1.0
+    return max(_test(one, other, metric), _test(one, other, metric.as_used))
+
+
+def _differences(one: Standing, other: Standing, metric: Metric) -> list[float]:
+    return [ours - theirs for ours, theirs in one.pairs(other, metric)]
+
+
+def _test(one: Standing, other: Standing, metric: Metric) -> float:
     """The sign-flip test takes the trained models as given. Of several, the seeds must agree as well."""
-    p_value = paired_p_value([a - b for a, b in one.pairs(other, metric)])
+    p_value = paired_p_value(_differences(one, other, metric))
     if len(one.trainings) == len(other.trainings) == 1:
         return p_value
     return max(p_value, resampled_p_value(one.pairs_by_training(other, metric)))

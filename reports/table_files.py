@@ -9,9 +9,9 @@ import pandas as pd
 
 from suite.instances.storage import FileKind, write_atomically
 from suite.reports.facts import REFERENCES, Facts
-from suite.reports.tables import Cell, Table
+from suite.reports.tables import MISS, Cell, Table
 
-_RANGES = "Ranges are 95% bootstrap intervals over instances, and a miss counts at the full budget."
+_RANGES = "Ranges are 95% bootstrap intervals over instances."
 _LONGEST_LINE = 60
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
@@ -24,6 +24,7 @@ _LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
     '"': r"\texttt{\char34}",
     "[": "{[}",
     "*": "{*}",
+    MISS: r"$^\dagger$",
     "±": r"$\pm$",
     "÷": r"$\div$",
     "\N{EN DASH}": "--",
@@ -44,7 +45,7 @@ def write_table(table: Table, stem: Path, facts: Facts) -> None:
     """Writes `stem` with the endings .csv, .md and .tex."""
     conditions = " ".join(f"{name}: {value}." for name, value in facts)
     ranges = _RANGES if any(cell.interval is not None for row in table.rows for cell in row.cells) else ""
-    caption = " ".join(filter(None, (f"{table.title}.", table.note, ranges, conditions)))
+    caption = " ".join(filter(None, (f"{table.title}.", table.note, ranges, table.footnote, conditions)))
     _require_replaceable(stem)
     write_atomically(f"{stem}.tex", _latex(table, caption))
     # A CSV file has no caption, so what casts doubt on its figures gets a column.
@@ -78,6 +79,8 @@ def _frame(table: Table) -> pd.DataFrame:
         if any(cell.interval for cell in cells):
             for end, name in enumerate(("low", "high")):
                 fields[f"{heading} {name}"] = [cell.interval and cell.interval[end] for cell in cells]
+        if table.has_misses(k):
+            fields[f"{heading} misses"] = [cell.misses for cell in cells]
         if any(cell.deviation is not None for cell in cells):
             fields[f"{heading} deviation"] = [cell.deviation for cell in cells]
         if any(cell.detail and not cell.interval for cell in cells):
@@ -94,6 +97,7 @@ def _markdown(table: Table, caption: str) -> str:
 
     def cell(found: Cell) -> str:
         text = f"**{escaped(found.text)}**" if found.best else escaped(found.text)
+        text += MISS if found.misses else ""
         return f"{text} ({escaped(found.detail)})" if found.detail else text
 
     lines = [
@@ -118,7 +122,8 @@ def _latex(table: Table, caption: str) -> str:
 
     def cell(found: Cell, side: str) -> str:
         text = escaped(found.text)
-        return stacked(rf"\textbf{{{text}}}" if found.best else text, found.detail, side)
+        mark = rf"\rlap{{{escaped(MISS)}}}" if found.misses else ""
+        return stacked((rf"\textbf{{{text}}}" if found.best else text) + mark, found.detail, side)
 
     sides = ["r" if column.numeric else "l" for column in table.columns]
     longest = [max((len(row.cells[k].text) for row in table.rows), default=0) for k in range(len(sides))]

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from suite.harness.statistics import Estimate
 
+MISS = "\N{DAGGER}"
+"""The mark of a figure that holds a miss."""
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -22,6 +25,8 @@ class Cell:
     best: bool = False
     shade: float | None = None
     """From 0 to 1: how strongly a page tints it."""
+    misses: int = 0
+    """How many runs behind it count at the full budget. If any do, it is shown with `MISS`."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,16 @@ class Table:
     rows: Sequence[Row]
     note: str = ""
 
+    def has_misses(self, column: int) -> bool:
+        """Whether any figure in this column is marked."""
+        return any(row.cells[column].misses for row in self.rows)
+
+    @property
+    def footnote(self) -> str:
+        """What the mark means; empty if no figure has it."""
+        marked = any(map(self.has_misses, range(len(self.columns))))
+        return f"{MISS} Some runs missed, and count at the full budget." if marked else ""
+
 
 MISSING = Cell("-")
 
@@ -85,9 +100,9 @@ def number_cell(value: float | None) -> Cell:
     return MISSING if value is None else Cell(number(value), value)
 
 
-def estimate_cell(found: Estimate | None, best: bool = False) -> Cell:
+def estimate_cell(found: Estimate | None, misses: int = 0) -> Cell:
     """A value above its interval."""
     if found is None:
         return MISSING
     detail = "\N{EN DASH}".join(map(number, found.interval or ()))
-    return Cell(number(found.value), found.value, found.interval, detail, best=best)
+    return Cell(number(found.value), found.value, found.interval, detail, misses=misses)

@@ -15,7 +15,7 @@ from suite.reports.facts import cautions, facts
 from suite.reports.leaderboard import leaderboard
 from suite.reports.published import published_rivals, why_unmatched
 from suite.reports.ranking import rankings
-from suite.reports.tables import Table
+from suite.reports.tables import MISS, Table
 
 _WIDTH_OF_A_FILE = 130
 
@@ -63,8 +63,8 @@ def _print_table(table: Table) -> None:
         if console.measure(shown, options=unlimited).maximum <= console.width:
             break
     console.print(Text.assemble("\n", (table.title, "bold")), shown, sep="")
-    if table.note:
-        console.print(Text(printable(table.note)))
+    for note in filter(None, (table.footnote, table.note)):
+        console.print(Text(printable(note)))
 
 
 def _rich(table: Table, brevity: int) -> RichTable:
@@ -82,7 +82,8 @@ def _rich(table: Table, brevity: int) -> RichTable:
             has_room = brevity <= 1 if table.columns[k].numeric else brevity <= 2 or row.partial
             small = f" ({cell.detail})" if cell.detail and has_room else ""
             style = "bold" if cell.best else ""
-            texts.append(Text.assemble((printable(cell.text), style), (printable(small), "dim")))
+            mark = MISS if cell.misses else " " if table.has_misses(k) else ""
+            texts.append(Text.assemble((printable(cell.text), style), mark, (printable(small), "dim")))
         shown.add_row(*texts)
     return shown
 

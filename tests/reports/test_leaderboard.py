@@ -1,6 +1,6 @@
 import pytest
 
-from suite.harness.metrics import TIME
+from suite.harness.metrics import ITERATIONS, TIME
 from suite.harness.protocol import Protocol
 from suite.reports import print_leaderboard
 from suite.reports.boards import make_boards
@@ -51,6 +51,52 @@ def test_note_names_those_that_the_first_cannot_be_told_apart_from(record):
     table = leaderboard(ranking)
     assert table.note == "a is first, but on 8 instances it cannot be told apart from b."
     assert [text.replace("\N{EN DASH}", "-") for text in column(table, "Level with")] == ["#1-2", "#1-2", "-"]
+
+
+@pytest.mark.parametrize(
+    ("status", "seconds", "apart"),
+    [
+        ("iteration-limit", 50, True),  # behind, however it is charged
+        ("iteration-limit", 10, False),  # level when charged what it used
+        ("iteration-limit", 1, False),  # clearly ahead then, and clearly behind otherwise
+        ("stalled", 1, True),
+        ("crashed", 1, True),
+    ],
+)
+def test_a_lead_must_also_hold_when_stopped_runs_are_charged_what_they_used(record, status, seconds, apart):
+    steady = [record("steady", k, hit=0, step=10) for k in range(8)]
+    stopped = [record("stopped", k, hit=None, step=seconds / 10, status=status) for k in range(8)]
+    ranking = pricing(steady + stopped)
+    assert column(leaderboard(ranking), "Time to target (s)") == ["10.0", "120"]
+    assert [not others for others in ranking.level_with(TIME).values()] == [apart] * 2
+
+
+@pytest.mark.parametrize(("hit", "apart"), [(8, True), (9, False), (20, False)])
+def test_the_same_goes_for_the_iterations_of_a_run_out_of_time(record, hit, apart):
+    out_of_time = [record("slow", k, hit=None, status="time-limit") for k in range(8)]  # after 9 iterations
+    ranking = pricing([*out_of_time, *(record("quick", k, hit=hit) for k in range(8))])
+    assert all(bool(others) != apart for others in ranking.level_with(ITERATIONS).values())
+    assert not any(ranking.level_with(TIME).values())
+
+
+def test_just_the_scores_that_hold_a_miss_are_marked(record):
+    records = [record("mwis", 0), record("mwis", 1, hit=None), record("a", 0), record("a", 1), record("b", 0)]
+    records += [record("open", 0, track="open")]  # It reaches the target, and not 99%.
+    tables = [leaderboard(Ranking(*make_boards(records), track)) for track in ("pricing", "open")]
+    marked = {
+        (row.solver, heading.heading): cell.misses
+        for table in tables
+        for row in table.rows
+        for heading, cell in zip(table.columns, row.cells, strict=True)
+        if cell.misses
+    }
+    assert marked == {
+        ("mwis", "Time to target (s)"): 1,
+        ("mwis", "Iterations to target"): 1,
+        ("a", "Time ÷ mwis"): 1,
+        ("a", "Iterations ÷ mwis"): 1,
+        ("open", "Time to within 1% (s)"): 1,
+    }
 
 
 @pytest.mark.parametrize(

@@ -139,6 +139,22 @@ def test_a_wide_gap_is_shown_wherever_scores_are(bound, shown, record, store, tm
     assert pd.read_csv(tmp_path / "runs.csv")["reference_gap"][0] == pytest.approx(bound / 10 - 1)
 
 
+@pytest.mark.parametrize("hit", [None, 3])
+def test_a_miss_is_marked_wherever_scores_are(hit, record, store, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("suite.reports.figure_files.write_figure", lambda *arguments: None)
+    run, stem = record(hit=hit), tmp_path / "paper/random-small-pricing"
+    page = write_report([store([run])], tmp_path, paper=True).page
+    print_leaderboard([run])
+    found = [
+        "400†" in capsys.readouterr().out,
+        '400<sup class="miss"' in page.read_text("utf-8"),
+        "400†" in stem.with_suffix(".md").read_text("utf-8"),
+        r"400\rlap{$^\dagger$}" in stem.with_suffix(".tex").read_text("utf-8"),
+        rows(stem.with_suffix(".csv"))[0].get("Iterations to target misses") == "1",
+    ]
+    assert found == [hit is None] * 5
+
+
 def test_a_split_lists_its_open_instances_and_a_new_best(record):
     def run(solver, number, objective, bound):
         made = record(solver, number, objectives=[objective])
