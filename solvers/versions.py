@@ -17,7 +17,7 @@ VERSIONS = {
     "exact": 1,
     "mrc": 1,
     "smoothed": 2,
-    "rl": 1,
+    "rl": 2,
     "gnn": 1,
     "guided": 1,
     "q-table": 1,

@@ -30,7 +30,7 @@ BUILTINS = {
     "exact": _pricer("exact:Exact", "The heaviest set, exactly, by our fastest search."),
     "mrc": _pricer("mrc:Mrc", "The bottleneck links with the most residual capacity."),
     "smoothed": _pricer("smoothed:Smoothed", "The heaviest set under smoothed duals."),
-    "rl": _pricer("rl.pricer:Rl", "The paper's attention network, then a greedy search."),
+    "rl": _pricer("rl.pricer:Rl", "The paper's attention network, then a search on its clues."),
     "gnn": _pricer("gnn.pricer:Gnn", "A heavy set where a graph network expects the traffic."),
     "guided": _pricer("guided:Guided", "A heavy set on the routes of the clique relaxation."),
     "q-table": _pricer("q_learning.q_table.pricer:QTable", "A table of Q-values picks a cheap rule."),

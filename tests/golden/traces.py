@@ -56,7 +56,7 @@ GENERAL_NETWORKS = {
 SETTINGS = {
     "smoothed": ["memory=0"],
     "textbook": ["tuned=false"],
-    "rl": ["scores=duals"],
+    "rl": ["scores=duals", "search=greedy"],
     "gnn": ["scores=flat"],
     "q-table": ["rule=random"],
 }

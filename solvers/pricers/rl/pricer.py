@@ -2,21 +2,28 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from suite.solvers import State, new_set
+import numpy as np
+
+from suite.instances import ConflictGraph, Floats
+from suite.solvers import State, heavy_maximal_set, new_set
 from suite.solvers.learning import LinkFeatures, TrainedPricer
 from suite.solvers.pricers.rl.features import link_vectors
 
 if TYPE_CHECKING:
     from torch import nn
 
+Search = Literal["local", "greedy"]
+
 
 class Rl(TrainedPricer):
-    """The greedy set under clues that an attention network derives from the links and the known sets."""
+    """A heavy set under clues that an attention network derives from the links and the known sets."""
 
     name = "rl"
 
     scores: Literal["network", "duals"] = "network"
     """The control: `duals` searches the plain weights."""
+    search: Search = "local"
+    """Eq. 10 asks for the heaviest set under the clues. The paper settles for the `greedy` one."""
 
     def build(self) -> "nn.Module":
         from suite.solvers.pricers.rl.network import Policy
@@ -30,4 +37,15 @@ class Rl(TrainedPricer):
         clues = state.weights
         if self.scores == "network":
             clues = self.network.clues(link_vectors(self._history.update(state)), state.sets)
-        return new_set(self.instance.conflicts.greedy, clues, state, self.rng)
+        return chosen_set(self.instance.conflicts, clues, state, self.rng, self.search)
+
+
+def chosen_set(
+    conflicts: ConflictGraph, clues: Floats, state: State, rng: np.random.Generator, search: Search = "local"
+) -> list[int]:
+    """The new set that the search finds under these clues."""
+
+    def local_search(scores: Floats) -> list[int]:
+        return heavy_maximal_set(conflicts, scores, scores, rng, kicks=len(scores))
+
+    return new_set(conflicts.greedy if search == "greedy" else local_search, clues, state, rng)
