@@ -10,9 +10,9 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import GraphInstance
 from gymnasium.utils import RecordConstructorArgs
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from suite.instances.arrays import Floats
+from suite.instances.arrays import Floats, Ints
 from suite.instances.errors import InputError, InvalidSolution
 from suite.instances.generation.splits import stream
 from suite.instances.instance import Instance
@@ -46,7 +46,7 @@ class PricingEnv(gymnasium.Env):
 
     Each reset draws one of the first `limit` of `instances`, which may be the name of a stream.
     `reset(options={"instance": ...})` plays a given one. With several `columns`, an action is up to that
-    many sets.
+    many sets. Without `edges`, an observation has only the links' features, which saves time.
     """
 
     action_space: LinkSets | SeveralLinkSets
@@ -59,13 +59,14 @@ class PricingEnv(gymnasium.Env):
         limit: int = 200,
         max_iterations: int = 60,
         columns: int = 1,
+        edges: bool = True,
     ) -> None:
         self._pool = list(islice(stream(instances) if isinstance(instances, str) else instances, limit))
         if not self._pool:
             raise InputError("The environment needs at least one instance.")
-        self.max_iterations, self.columns = max_iterations, checked_columns(columns)
+        self.max_iterations, self.columns, self.edges = max_iterations, checked_columns(columns), edges
         self.action_space = LinkSets(Networks()) if columns == 1 else SeveralLinkSets(Networks(), columns)
-        self.observation_space = LinkGraphs(len(FEATURES), self.action_space.networks)
+        self.observation_space = LinkGraphs(len(FEATURES), self.action_space.networks, edges)
 
     @property
     def state(self) -> State:
@@ -81,11 +82,8 @@ class PricingEnv(gymnasium.Env):
             drawn = replace(drawn)  # The copy takes its conflict graph with it when the episode ends.
         self.instance = instance = (options or {}).get("instance", drawn)
         self._engine, self.features = Engine(instance, self.columns), LinkFeatures(instance)
-        self.action_space.networks.conflicts = conflicts = instance.conflicts
-        first = np.repeat(np.arange(len(conflicts), dtype=np.int32), np.diff(conflicts.indptr))
-        self._pairs = np.column_stack([first, conflicts.indices])
-        # An edge's feature is 1 if its first link ends at the transmitter of its second.
-        self._feeds = (instance.links[first, 1] == instance.links[conflicts.indices, 0]).astype(np.int8)
+        self.action_space.networks.conflicts = instance.conflicts
+        self._edges = _edges(instance) if self.edges else None
         self.features.update(self.state)
         return self._observation(), self._info()
 
@@ -108,14 +106,17 @@ class PricingEnv(gymnasium.Env):
         """A copy that goes on as this one would. It shares what is large and never changes."""
         shared: list[object] = [*self._pool, self.action_space.networks.conflicts]
         if hasattr(self, "instance"):
-            shared += [self.instance, self.state, self.features.detours, self._pairs, self._feeds]
+            shared += [self.instance, self.state, self.features.detours, self._edges]
         memo.update({id(part): part for part in shared})
         twin = memo[id(self)] = object.__new__(type(self))
         vars(twin).update(deepcopy(vars(self), memo))
         return twin
 
     def _observation(self) -> GraphInstance:
-        arrays = self.features.matrix(), self._feeds.copy(), self._pairs.copy()
+        if self._edges is None:
+            return GraphInstance(self.features.matrix(), None, None)
+        # Gymnasium's checker demands that no two observations share an array.
+        arrays = self.features.matrix(), *(array.copy() for array in self._edges)
         if not self.instance.conflicts.budgets.bind:
             return GraphInstance(*arrays)
         graph = BudgetedGraph(*arrays)
@@ -124,6 +125,15 @@ class PricingEnv(gymnasium.Env):
 
     def _info(self) -> dict[str, Any]:
         return {"objective": self.state.objective, "iteration": self.state.iteration}
+
+
+def _edges(instance: Instance) -> tuple[NDArray[np.int8], Ints]:
+    """For each conflict, 1 if its first link ends at the transmitter of its second; and the two links."""
+    second, degrees = instance.conflicts.indices, instance.conflicts.degrees()
+    first = np.repeat(np.arange(len(degrees), dtype=np.int32), degrees)
+    transmitters, receivers = instance.links.T
+    feeds = np.repeat(receivers, degrees) == transmitters.take(second)
+    return feeds.view(np.int8), np.column_stack([first, second])
 
 
 def quick_copy(env: _Env) -> _Env:

@@ -33,7 +33,7 @@ class LinkFeatures(Trends):
         sources, targets = (
             instance.terminals.taken(np.unique(ends)).members for ends in instance.demand_ends.T
         )
-        self._fixed = [
+        fixed = [
             self.airtime / (1 + self.airtime),
             degrees / (degrees + degrees.mean()),
             np.isin(instance.links[:, 0], sources),
@@ -41,6 +41,9 @@ class LinkFeatures(Trends):
             np.exp(-2 * extra.min(axis=0)),
             np.exp(-2 * (extra / distances[:, None]).min(axis=0)),
         ]
+        self._blank = np.zeros((len(instance.links), len(FEATURES)), np.float32)
+        """The matrix, with only the columns that never change."""
+        self._blank[:, : len(fixed)] = np.transpose(fixed)
 
     def on_priced_route(self) -> Floats:
         """That column of the matrix alone."""
@@ -58,18 +61,19 @@ class LinkFeatures(Trends):
 
     def matrix(self) -> Matrix:
         """A row per link, and a column for each of FEATURES."""
-        state = self.state
-        columns = [
-            *self._fixed,
+        state, matrix = self.state, self._blank.copy()
+        changing = [
             np.sqrt(state.weights / state.weights.max()),
             np.sqrt(self.smoothed / self.smoothed.max()),
             self.on_priced_route(),
             self.load(),
             np.sqrt(supply(state)),
             self.uses / (self.uses + 2),
-            np.full(len(self.uses), 10 / (10 + state.iteration)),
+            10 / (10 + state.iteration),
         ]
-        return np.ascontiguousarray(np.array(columns, np.float32).T).clip(0, 1)
+        for place, column in enumerate(changing, len(FEATURES) - len(changing)):
+            matrix[:, place] = column
+        return matrix.clip(0, 1, out=matrix)
 
 
 def supply(state: State) -> Floats:

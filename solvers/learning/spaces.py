@@ -15,6 +15,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Discrete, Graph, GraphInstance, Sequence, Space, Tuple
 from gymnasium.vector.utils import batch_space, concatenate
 
+from suite.instances.errors import InputError
 from suite.instances.limits import MOST_LINKS
 from suite.instances.rules.budgets import Budgets
 from suite.instances.rules.conflicts import ConflictGraph
@@ -47,7 +48,10 @@ class Networks:
                 "environment, not inside it."
             )
         observation = self.batch[index]
-        assert observation.edge_links is not None
+        if observation.edge_links is None:
+            raise InputError(
+                "A vector environment samples its actions from the edges, so it needs edges=True."
+            )
         pairwise = ConflictGraph.from_pairs(len(np.asarray(observation.nodes)), observation.edge_links)
         budgets = observation.budgets if isinstance(observation, BudgetedGraph) else None
         return ConflictGraph(pairwise.indptr, pairwise.indices, budgets)
@@ -56,8 +60,8 @@ class Networks:
 class LinkGraphs(Graph):
     """Graphs whose nodes are the links with their features, and whose edges are the conflicts."""
 
-    def __init__(self, features: int, networks: Networks) -> None:
-        super().__init__(Box(0, 1, (features,), np.float32), Discrete(2))
+    def __init__(self, features: int, networks: Networks, edges: bool = True) -> None:
+        super().__init__(Box(0, 1, (features,), np.float32), Discrete(2) if edges else None)
         self.networks = networks
 
 

@@ -63,6 +63,23 @@ def test_rewards_are_the_gains_of_a_benchmark_run():
     assert [outcome[3] for outcome in outcomes] == [False] * 7 + [True]
 
 
+def test_the_edges_are_the_conflicts_and_can_be_left_out():
+    instance = SIZES[1]
+    whole, bare = (PricingEnv([instance], edges=edges) for edges in (True, False))
+    (graph, _), (links, _) = whole.reset(), bare.reset()
+    conflicts = instance.conflicts.to_networkx().to_directed().edges
+    expected = {(a, b): instance.links[a, 1] == instance.links[b, 0] for a, b in conflicts}
+    assert dict(zip(map(tuple, graph.edge_links), graph.edges, strict=True)) == expected
+    assert np.array_equal(links.nodes, graph.nodes)
+    assert links.edge_links is None
+    check_env(bare, skip_render_check=True)
+
+    envs = gymnasium.make_vec(ENVIRONMENT_ID, 2, "sync", instances=SIZES, edges=False)
+    envs.reset(seed=0)
+    with pytest.raises(InputError, match="edges=True"):
+        envs.action_space.sample()
+
+
 def test_ten_known_sets_end_an_episode():
     env = PricingEnv(SIZES)
     env.reset(seed=0)

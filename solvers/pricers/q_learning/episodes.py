@@ -49,7 +49,7 @@ class Task:
 def tasks(instances: Iterator[Instance], count: int) -> Iterator[Task]:
     """A task for each of the next `count` instances."""
     for instance in islice(instances, count):
-        env = PricingEnv([instance], max_iterations=_MOST_ITERATIONS)
+        env = PricingEnv([instance], max_iterations=_MOST_ITERATIONS, edges=False)
         yield Task(env, instance, best_solution(instance, _GAP))
 
 
