@@ -18,10 +18,13 @@ class InvalidSolution(ValueError):
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the likeliest correction."""
-    choices = list(known)
+    return InputError(f"Unknown {kind} {name!r}. {suggestion(name, list(known))}")
+
+
+def suggestion(name: str, choices: list[str]) -> str:
+    """The likeliest correction of a name, or else all the choices."""
     close = get_close_matches(name.lower(), choices, n=1)
-    hint = f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(choices)}."
-    return InputError(f"Unknown {kind} {name!r}. {hint}")
+    return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(choices)}."
 
 
 def counted(count: int, noun: str) -> str:

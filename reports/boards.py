@@ -13,9 +13,10 @@ from suite.harness.metrics import Metric, Score, score
 from suite.harness.record import InstanceInfo, Record, SolverInfo
 from suite.harness.statistics import Estimate, Value, estimate, paired_ratio
 from suite.instances.generation.splits import SPLIT_RECIPES
+from suite.reports.machine_names import readable_names
+from suite.reports.selection import EVERYTHING, Selection
 from suite.solvers.base import TRAINING_SEED
 
-BASELINE = "mwis"
 PUBLISHED = "published"
 """The flag of a run that came with the package."""
 
@@ -63,6 +64,16 @@ def with_training_seeds_pooled(records: Sequence[Record]) -> list[Record]:
         several = len({run.solver.label for run in own}) > 1 and len({run.solver.code for run in own}) == 1
         pooled += [relabelled(run, label) for run in own] if several else own
     return pooled
+
+
+def selected(records: Sequence[Record], selection: Selection) -> list[Record]:
+    """The wanted records, under the labels of their rows."""
+    kept = []
+    for record in with_training_seeds_pooled(records):
+        label = record.solver.label
+        if selection.keeps(label, record.instance.split):
+            kept.append(relabelled(record, selection.shown(label)) if label in selection.names else record)
+    return kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,6 +163,7 @@ class Board:
     """Runs with one split version, protocol and engine."""
 
     runs: list[Score]
+    selection: Selection = EVERYTHING
 
     @property
     def first(self) -> Record:
@@ -179,25 +191,40 @@ class Board:
         found = {problem(run.record): run.record.instance for run in self.runs}
         return dict(sorted(found.items(), key=lambda item: (item[1].level or (), _natural(item[1].name))))
 
+    @cached_property
+    def baseline(self) -> Standing | None:
+        """The solver that the others' scores are divided by, if it ran here."""
+        by_label = {self.selection.original(name): standing for name, standing in self.standings.items()}
+        wanted = self.selection.baselines(self.first.protocol.columns)
+        return next((by_label[label] for label in wanted if label in by_label), None)
+
     def track(self, track: str) -> list[Standing]:
         """The solvers of one track."""
         return [standing for standing in self.standings.values() if standing.solver.track == track]
 
 
 def make_boards(
-    records: Sequence[Record], target: float | None = None, published: Sequence[Record] = ()
+    records: Sequence[Record],
+    target: float | None = None,
+    published: Sequence[Record] = (),
+    selection: Selection = EVERYTHING,
 ) -> list[Board]:
     """A board per setting and machine, and one for the pricers of all machines if there are several.
 
     Runs in `published` only ever join the latter.
     """
     boards = []
+    names = readable_names(record.provenance.machine for record in (*records, *published))
+    records, published = (
+        [_on(names, run) for run in selected(own, selection)] for own in (records, published)
+    )
     extra = grouped(published, setting)
-    for key, own in grouped(sorted(with_training_seeds_pooled(records), key=_order), setting).items():
+    for key, own in grouped(sorted(records, key=_order), setting).items():
         runs = [score(record, target) for record in own]
-        apart = [Board(part) for part in grouped(runs, lambda run: run.record.provenance.machine).values()]
+        by_machine = grouped(runs, lambda run: run.record.provenance.machine)
+        apart = [Board(part, selection) for part in by_machine.values()]
         runs += [score(record, target) for record in extra.get(key, [])]
-        together = Board([run for run in runs if run.record.solver.track == "pricing"])
+        together = Board([run for run in runs if run.record.solver.track == "pricing"], selection)
         if len(together.machines) < 2:
             boards += apart
         elif len(apart) == 1 and len(apart[0].standings) > 1:
@@ -205,6 +232,13 @@ def make_boards(
         else:
             boards += [together, *apart]
     return boards
+
+
+def _on(names: dict[str, str], record: Record) -> Record:
+    """The record with its machine's name in the report."""
+    machine = record.provenance.machine
+    provenance = record.provenance.model_copy(update={"machine": names.get(machine, machine)})
+    return record.model_copy(update={"provenance": provenance})
 
 
 def _order(record: Record) -> tuple:

@@ -4,7 +4,7 @@ import numpy as np
 
 from suite.harness.metrics import ITERATIONS, TIME, Metric
 from suite.instances.arrays import Floats
-from suite.reports.boards import BASELINE, Board, Standing
+from suite.reports.boards import Board, Standing
 from suite.reports.charts import Axis, Chart, Series, rounded
 from suite.reports.curves import convergence
 
@@ -18,7 +18,8 @@ def board_charts(board: Board) -> list[Chart]:
     charts = [sweep(board, metric) for metric in metrics if board.first.instance.level]
     charts += [convergence(board, by_time=metric is TIME) for metric in metrics]
     charts += [profile(board, metric) for metric in metrics if len(board.track("pricing")) > 1]
-    charts += [time_saved(board), time_split(board)] if board.timed else []
+    charts += [time_saved(board, board.baseline)] if board.timed and board.baseline else []
+    charts += [time_split(board)] if board.timed else []
     return [chart for chart in charts if chart.series]
 
 
@@ -55,16 +56,16 @@ def savings(standing: Standing, baseline: Standing) -> Floats:
     return np.array([100 * (1 - own / other) for own, other in pairs if other > 0])
 
 
-def time_saved(board: Board) -> Chart:
+def time_saved(board: Board, baseline: Standing) -> Chart:
     """A histogram for each solver of the time that it saves against the baseline."""
-    baseline, edges, series = board.standings.get(BASELINE), np.arange(-100, 101, 10), []
+    edges, series = np.arange(-100, 101, 10), []
     for label, standing in board.standings.items():
-        if baseline and standing is not baseline and len(saved := savings(standing, baseline)):
+        if standing is not baseline and len(saved := savings(standing, baseline)):
             counts = np.histogram(np.maximum(saved, -100), edges)[0]
             series.append((-np.median(saved), Series(label, edges.tolist(), counts.tolist())))
     return Chart(
         "time-saved",
-        f"Time saved against {BASELINE}",
+        f"Time saved against {baseline.solver.label}",
         "histogram",
         Axis("Time saved (%)"),
         Axis("Instances"),

@@ -6,16 +6,12 @@ from suite.harness.protocol import WIDE_GAP
 from suite.harness.record import UNCONFIRMED
 from suite.instances.errors import counted
 from suite.reports.boards import PUBLISHED, Board, grouped, problem, setting
+from suite.reports.machine_names import short_name
 
 Facts = list[tuple[str, str]]
 REFERENCES = "References"
 """The fact that is stated only if some references may be far from their optima."""
 _MOST_MACHINES = 4
-
-
-def short_name(machine: str) -> str:
-    """What stands in brackets after a machine's CPU: the hash of its host, or the name it was given."""
-    return machine.rpartition("(")[2].removesuffix(")")
 
 
 def facts(boards: Sequence[Board]) -> Facts:
@@ -92,6 +88,10 @@ def cautions(board: Board, others: Sequence[Board] = ()) -> list[str]:
         )
     if doubts := _doubts([board]):
         found.append(f"The scores are measured against references that may not be the optima: {doubts}.")
+    if (wanted := board.selection.baseline) and not board.baseline:
+        found.append(
+            f"The baseline {board.selection.shown(wanted)} has no runs here, so there are no ratios."
+        )
     same_setting = [other for other in others if setting(other.first) == setting(board.first)]
     if _published_track(board) and sum(bool(_published_track(other)) for other in same_setting) > 1:
         found.append(

@@ -7,7 +7,8 @@ from suite.harness.protocol import WIDE_GAP
 from suite.harness.record import UNCONFIRMED, Record
 from suite.instances.generation.splits import SPLIT_RECIPES, base_name
 from suite.reports.drawing import Drawing
-from suite.reports.facts import Facts, short_name
+from suite.reports.facts import Facts
+from suite.reports.machine_names import short_name
 from suite.reports.reference_view import best_run, is_new_best, share_of_reference
 from suite.reports.tables import MISSING, Cell, Column, Row, Table, number_cell
 

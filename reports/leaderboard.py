@@ -6,8 +6,8 @@ from itertools import groupby
 from suite.harness.metrics import FAILURES, ITERATIONS, SETS, TIME, Metric
 from suite.harness.statistics import instances_needed
 from suite.instances.errors import counted
-from suite.reports.boards import BASELINE, PUBLISHED, Standing
-from suite.reports.facts import short_name
+from suite.reports.boards import PUBLISHED, Standing
+from suite.reports.machine_names import time_heading
 from suite.reports.ranking import Ranking
 from suite.reports.tables import MISSING, Cell, Column, Row, Table, estimate_cell, number
 
@@ -28,8 +28,9 @@ def leaderboard(ranking: Ranking) -> Table:
     if ITERATIONS in ranking.metrics and board.first.protocol.columns > 1:
         beside_iterations = [column.title for column, _ in fields].index(ITERATIONS.title) + 1
         fields.insert(beside_iterations, _scores(ranking, SETS))
-    if baseline := board.standings.get(BASELINE):
-        for metric in (m for m in ranking.metrics if m in (TIME, ITERATIONS)):
+    if baseline := board.baseline:
+        shared = (TIME, ITERATIONS) if baseline.solver.track == "pricing" else (TIME,)
+        for metric in (m for m in ranking.metrics if m in shared):
             fields += _ratios(ranking, metric, baseline)
     if len(standings) > 1:
         level = ranking.level_with(ranking.metrics[0])
@@ -108,7 +109,7 @@ def _times_apart(ranking: Ranking) -> list[Field]:
         return [(Column("Time by machine", TIME.unit), [_span(list(own.values())) for own in times])]
     return [
         (
-            Column(f"Time on {short_name(machine)}", TIME.unit),
+            Column(time_heading(machine), TIME.unit),
             [own.get(machine, MISSING) for own in times],
         )
         for machine in ranking.board.machines
@@ -124,7 +125,7 @@ def _span(times: list[Cell]) -> Cell:
 
 
 def _ratios(ranking: Ranking, metric: Metric, baseline: Standing) -> list[Field]:
-    title, minor = f"{metric.title.split()[0]} ÷ {BASELINE}", metric is not ranking.metrics[0]
+    title, minor = f"{metric.title.split()[0]} ÷ {baseline.solver.label}", metric is not ranking.metrics[0]
     penalised = [ratio_cell(standing, baseline, metric) for standing in ranking.standings]
     both = [standing.ratio(baseline, metric, solved_only=True) for standing in ranking.standings]
     solved = [replace(estimate_cell(r), detail=f"on {r.count}") if r else MISSING for r in both]

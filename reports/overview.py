@@ -5,7 +5,7 @@ from statistics import fmean
 
 from suite.harness.metrics import ITERATIONS, OBJECTIVE, TIME, TIME_TO_1_PERCENT
 from suite.reports.boards import Board, Standing, grouped
-from suite.reports.facts import short_name
+from suite.reports.machine_names import short_name
 from suite.reports.ranking import Ranking
 from suite.reports.tables import MISSING, Cell, Column, Row, Table, number
 

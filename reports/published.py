@@ -20,7 +20,7 @@ from suite.instances.storage import write_atomically
 from suite.reports.boards import PUBLISHED, grouped, problem, relabelled, setting
 from suite.reports.costs import FOLDER, Cost, write_costs
 from suite.reports.drawing import Drawing
-from suite.reports.facts import short_name
+from suite.reports.machine_names import short_name
 from suite.reports.sources import Sources, edition, is_drawn_by_default, read_folders
 from suite.solvers.plugins.builtin import BUILTINS
 from suite.solvers.versions import VERSIONS

@@ -78,8 +78,9 @@ def overviews(boards: Sequence[Board]) -> list[tuple[Facts, list[Table]]]:
 
 
 def solver_styles(boards: Sequence[Board]) -> dict[str, Style]:
-    """One look per solver, for all boards."""
-    return styles(label for board in boards for label in board.standings)
+    """One look per solver, for all boards. A renamed solver keeps its look."""
+    shown = {board.selection.original(name): name for board in boards for name in board.standings}
+    return {shown[label]: look for label, look in styles(shown).items()}
 
 
 def report_page(views: Sequence[View], sources: Sources, most_drawings: int | None) -> str:

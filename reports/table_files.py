@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from itertools import groupby
 from pathlib import Path
 
 import pandas as pd
@@ -44,10 +45,10 @@ def _require_replaceable(stem: Path) -> None:
 def write_table(table: Table, stem: Path, facts: Facts) -> None:
     """Writes `stem` with the endings .csv, .md and .tex."""
     conditions = " ".join(f"{name}: {value}." for name, value in facts)
-    ranges = _RANGES if any(cell.interval is not None for row in table.rows for cell in row.cells) else ""
+    ranges = _RANGES if any(cell.interval and cell.detail for row in table.rows for cell in row.cells) else ""
     caption = " ".join(filter(None, (f"{table.title}.", table.note, ranges, table.footnote, conditions)))
     _require_replaceable(stem)
-    write_atomically(f"{stem}.tex", _latex(table, caption))
+    write_atomically(f"{stem}.tex", _latex(table, caption, stem.name))
     # A CSV file has no caption, so what casts doubt on its figures gets a column.
     doubts = {name: value for name, value in facts if name == REFERENCES}
     write_atomically(f"{stem}.csv", frame_csv(_frame(table).assign(**doubts)))
@@ -73,6 +74,8 @@ def _as_text(value: object) -> object:
 
 def _frame(table: Table) -> pd.DataFrame:
     fields: dict[str, list] = {}
+    if any(row.section for row in table.rows):
+        fields["Score"] = [row.section for row in table.rows]
     for k, column in enumerate(table.columns):
         cells, heading = [row.cells[k] for row in table.rows], column.heading
         fields[heading] = [c.value if column.numeric else None if c.text == "-" else c.text for c in cells]
@@ -103,12 +106,15 @@ def _markdown(table: Table, caption: str) -> str:
     lines = [
         [escaped(column.heading) for column in table.columns],
         ["---:" if column.numeric else ":---" for column in table.columns],
-        *([cell(found) for found in row.cells] for row in table.rows),
     ]
+    for section, rows in groupby(table.rows, lambda row: row.section):
+        if section:
+            lines.append([f"*{escaped(section)}*", *("" for _ in table.columns[1:])])
+        lines += [[cell(found) for found in row.cells] for row in rows]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\n{escaped(caption)}\n"
 
 
-def _latex(table: Table, caption: str) -> str:
+def _latex(table: Table, caption: str, label: str) -> str:
     def escaped(text: str) -> str:
         # Plain pdflatex stops at a letter that it has no font for, so such a letter is given by its number.
         return "".join(
@@ -131,14 +137,19 @@ def _latex(table: Table, caption: str) -> str:
         r"p{0.36\linewidth}" if n > _LONGEST_LINE else side for n, side in zip(longest, sides, strict=True)
     ]
     head = [stacked(escaped(c.title), c.unit, side) for c, side in zip(table.columns, sides, strict=True)]
-    rows = [" & ".join(map(cell, row.cells, sides)) + r" \\" for row in table.rows]
+    rows = []
+    for section, own in groupby(table.rows, lambda row: row.section):
+        rows.append(r"\midrule")
+        if section:
+            rows.append(rf"\multicolumn{{{len(sides)}}}{{l}}{{\emph{{{escaped(section)}}}}} \\")
+        rows += [" & ".join(map(cell, row.cells, sides)) + r" \\" for row in own]
     lines = [
         _LATEX_HEAD,
         r"\begin{table*}\centering",
-        rf"\caption{{{escaped(caption)}}}",
+        rf"\caption{{{escaped(caption)}}}\label{{tab:{label}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(layout)}}}\toprule",
-        " & ".join(head) + r" \\ \midrule",
+        " & ".join(head) + r" \\",
         *rows,
         r"\bottomrule\end{tabular}}",
         r"\end{table*}",

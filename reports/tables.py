@@ -62,6 +62,8 @@ class Row:
     """It lacks instances, so it stays below the others in any order."""
     quiet: bool = False
     """It is there for comparison, and a page shows it more faintly."""
+    section: str = ""
+    """What it measures, in a table that stacks several scores. Files give it as a heading above its rows."""
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,11 @@ from suite.harness.store import Results
 from suite.instances import Case, load_split
 from suite.instances.generation.splits import PAPER_SPLITS, find_manifest
 from suite.outputs import REPRODUCTION_PAGE
-from suite.reports.boards import BASELINE, Board, make_boards
+from suite.reports.boards import Board, make_boards
 from suite.reports.report import write_report
 from suite.reports.reproduction.experiments import MODELS, Experiments, complete
 from suite.reports.reproduction.page import write_reproduction
+from suite.reports.selection import BASELINE
 from suite.reports.tables import Table
 from suite.solvers.plugins.builtin import PAPER
 

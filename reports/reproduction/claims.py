@@ -7,11 +7,12 @@ from statistics import fmean, median
 from suite.harness.metrics import ITERATIONS, OBJECTIVE, TIME, Metric
 from suite.harness.statistics import paired_ratio
 from suite.instances.generation.splits import PAPER_SPLITS
-from suite.reports.boards import BASELINE, Board, grouped
+from suite.reports.boards import Board, grouped
 from suite.reports.comparisons import savings
 from suite.reports.reproduction import printed
 from suite.reports.reproduction.experiments import MODELS, Experiments
 from suite.reports.reproduction.verdicts import NOT_RUN, Finding, all_of, at_least, below_zero, mostly
+from suite.reports.selection import BASELINE
 from suite.reports.tables import Cell, Column, Row, Table, number
 
 MARGIN = 1.16

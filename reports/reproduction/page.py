@@ -17,6 +17,7 @@ from suite.reports.reproduction.claims import claims
 from suite.reports.reproduction.experiments import Experiments
 from suite.reports.reproduction.printed import CITATION
 from suite.reports.reproduction.tables import comparisons
+from suite.reports.selection import BASELINE
 from suite.reports.table_files import write_table
 from suite.reports.tables import Table
 
@@ -56,7 +57,7 @@ def figures(experiments: Experiments) -> list[Chart]:
         name = f"figure-2-{info.split.partition('@')[0]}"
         charts.append(replace(chart, name=name, title=f"Figure 2: {info.name}, the split's first instance"))
     for board in experiments.boards("random-large"):
-        chart = time_saved(board)
+        chart = time_saved(board, board.standings[BASELINE])
         own = [series for series in chart.series if series.solver == "rl"]
         charts.append(
             replace(chart, name="figure-3", title="Figure 3: time that rl saves on random-large", series=own)

@@ -6,10 +6,11 @@ from statistics import fmean, stdev
 
 from suite.harness.metrics import Score, first_point
 from suite.instances.errors import counted
-from suite.reports.boards import BASELINE, Board, problem
+from suite.reports.boards import Board, problem
 from suite.reports.facts import Facts, facts
 from suite.reports.reproduction import printed
 from suite.reports.reproduction.experiments import Experiments
+from suite.reports.selection import BASELINE
 from suite.reports.tables import MISSING, Cell, Column, Row, Table, number
 
 Measure = Callable[[Score, Board], float | None]

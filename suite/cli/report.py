@@ -19,19 +19,42 @@ def report(
     drawings: Annotated[
         int | None, Option(min=0, metavar="N", help="Networks to draw.  [default: 300]")
     ] = None,
+    solvers: Annotated[
+        list[str] | None, Option(metavar="NAME,NAME", help="Only these solvers, as their rows are labelled.")
+    ] = None,
+    split: Annotated[list[str] | None, Option(metavar="NAME,NAME", help="Only these splits.")] = None,
+    rename: Annotated[
+        list[str] | None, Option(metavar="SOLVER=NAME", help="Show a solver under another name.")
+    ] = None,
+    baseline: Annotated[
+        str | None, Option(metavar="SOLVER", help="Divide by this one.  [default: mwis; with columns, exact]")
+    ] = None,
 ) -> None:
     """Write the report of results folders, or with no folder the published leaderboard."""
     import webbrowser
 
     from suite.reports.report import write_report
+    from suite.reports.selection import renamings
     from suite.reports.terminal import print_boards
 
     folders = folders or []
     if out is None:
-        # A folder's own report and runs.csv always hold its own runs at their own target.
+        # A folder's own report and runs.csv always hold all its runs, as they are named and scored.
         out = folders[0] if len(folders) == 1 else Path("report")
         out = out if target is None else out / f"target-{target:g}"
-    made = write_report(folders, out, target, paper=paper, published=published, drawings=drawings)
+        out = out / "selected" if len(folders) == 1 and any((solvers, split, rename, baseline)) else out
+    made = write_report(
+        folders,
+        out,
+        target,
+        paper=paper,
+        published=published,
+        drawings=drawings,
+        solvers=solvers,
+        split=split,
+        rename=renamings(rename or ()),
+        baseline=baseline,
+    )
     print_boards(made.boards)
     for warning in made.warnings:
         print(f"Warning: {warning}", file=sys.stderr)

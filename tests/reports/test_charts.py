@@ -46,7 +46,8 @@ def test_profile_by_hand(record):
 
 def test_histogram_counts_savings_and_keeps_misses(record):
     records = [record("mwis", k, hit=3) for k in range(3)]
-    (bars,) = time_saved(board(records + [record("a", k, hit) for k, hit in enumerate((2, 2, None))])).series
+    both = board(records + [record("a", k, hit) for k, hit in enumerate((2, 2, None))])
+    (bars,) = time_saved(both, both.baseline).series
     assert {edge: count for edge, count in zip(bars.x, bars.y, strict=False) if count} == {-100: 1, 20: 2}
 
 

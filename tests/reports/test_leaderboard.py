@@ -121,7 +121,7 @@ def test_across_machines_iterations_rank_and_times_stand_apart(record):
     assert [list(board.standings) for board in apart] == [["mwis"], ["mine"]]
     table = leaderboard(Ranking(together, "pricing"))
     assert column(table, "Solver") == ["mine", "mwis"]
-    assert (column(table, "Time on A (s)"), column(table, "Time on B (s)")) == (["-", "1.00"], ["45.0", "-"])
+    assert [column(table, f"Time on machine {name} (s)") for name in "AB"] == [["-", "1.00"], ["45.0", "-"]]
     assert not {"Time to target", "Time ÷ mwis"} & {column.title for column in table.columns}
     assert not [chart for chart in board_charts(together) if "time" in chart.name]
 

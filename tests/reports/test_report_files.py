@@ -126,7 +126,7 @@ def test_command_scores_again_beside_the_folders_own_report(record, store):
 
 @pytest.mark.parametrize(("bound", "shown"), [(11.0, True), (10.05, False)])
 def test_a_wide_gap_is_shown_wherever_scores_are(bound, shown, record, store, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("suite.reports.figure_files.write_figure", lambda *arguments: None)
+    monkeypatch.setattr("suite.reports.paper.write_figure", lambda *arguments: None)
     run = record()
     run = run.model_copy(
         update={"instance": run.instance.model_copy(update={"reference": Reference(10, bound)})}
@@ -141,7 +141,7 @@ def test_a_wide_gap_is_shown_wherever_scores_are(bound, shown, record, store, tm
 
 @pytest.mark.parametrize("hit", [None, 3])
 def test_a_miss_is_marked_wherever_scores_are(hit, record, store, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("suite.reports.figure_files.write_figure", lambda *arguments: None)
+    monkeypatch.setattr("suite.reports.paper.write_figure", lambda *arguments: None)
     run, stem = record(hit=hit), tmp_path / "paper/random-small-pricing"
     page = write_report([store([run])], tmp_path, paper=True).page
     print_leaderboard([run])
