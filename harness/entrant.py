@@ -11,6 +11,7 @@ from suite.solvers.plugins.choices import Choice
 from suite.solvers.plugins.fingerprint import digest, file_digest
 from suite.solvers.plugins.first_release import as_in_keys
 from suite.solvers.plugins.parameters import label, settings
+from suite.solvers.plugins.registry import summary_of
 from suite.solvers.versions import VERSIONS
 
 
@@ -65,6 +66,7 @@ def describe(choice: Choice, solver: type[Method], method: Method) -> Entrant:
         solves_lp=bool(solver.solves_lp or choice.exact),
         code=str(VERSIONS[name]) if choice.source.builtin else "",
         weights=extras_digest(choice, list(weights.values())),
+        summary="" if choice.source.builtin else summary_of(solver),
     )
     return Entrant(choice, info, weights, frozenset(map(str, method.trained_on())))
 

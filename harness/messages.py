@@ -123,6 +123,7 @@ def ending_of(error: BaseException, seconds: float | None = None) -> Ended:
     """What an exception in a solver's process means for its run. The traceback goes to its output."""
     hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
     resource.setrlimit(resource.RLIMIT_DATA, (hard, hard))  # Even a traceback needs memory.
+    from suite.harness.locations import where_raised
     from suite.solvers.plugins.checker import own_traceback
 
     if isinstance(error, InvalidSolution):
@@ -130,9 +131,9 @@ def ending_of(error: BaseException, seconds: float | None = None) -> Ended:
     if not isinstance(error, InputError):
         os.write(2, f"{own_traceback(error)}\n".encode(errors="replace"))
     if isinstance(error, SystemExit):
-        return Ended("crashed", f"It called sys.exit({error.code!r:.200}).", seconds)
+        return Ended("crashed", f"It called sys.exit({error.code!r:.200}){where_raised(error)}.", seconds)
     reason = f"{type(error).__name__}: {error}".strip().partition("\n")[0][:500]
-    reason = reason.encode(errors="replace").decode()
+    reason = (reason + where_raised(error)).encode(errors="replace").decode()
     exhausted = isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM
     return Ended("memory-limit" if exhausted or out_of_memory(reason) else "crashed", reason, seconds)
 

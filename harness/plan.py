@@ -20,17 +20,17 @@ from suite.solvers.versions import engine_version
 _Item = TypeVar("_Item")
 
 
-def enter(choices: Iterable[Choice], limits: Limits, pool: Pool) -> tuple[list[Entrant], list[str]]:
+def enter(choices: Iterable[Choice], limits: Limits, pool: Pool) -> tuple[list[Entrant], dict[Choice, str]]:
     """The solvers behind the choices, and why any could not be loaded. Plugins are loaded in a worker."""
     entrants: dict[str, Entrant] = {}
-    problems = []
+    problems = {}
     for choice in choices:
         try:
             found = (
                 _builtin(choice) if choice.source.builtin else pool.workers(1)[0].ask(Inspect(choice, limits))
             )
         except SolverUnavailable as problem:
-            problems.append(str(problem))
+            problems[choice] = str(problem)
             continue
         for entrant in found:
             _require_own_name(entrant, entrants.values())
@@ -70,6 +70,8 @@ def jobs_for(
             content_hash=instance.content_hash,
             reference=case.reference,
             level=case.level,
+            nodes=len(instance.nodes),
+            demands=len(instance.demands),
         )
         for seed in range(seeds):
             for turn in range(len(entrants)):

@@ -97,10 +97,9 @@ def _await_loading(starting: Template) -> None:
     except (Ended, Died) as failure:
         code = starting.watch.end().code
         ending = failure if isinstance(failure, Ended) else starting.watch.cause_of_death(code)
-        output = starting.watch.output.rstrip()
         reason = ending.reason or f"It took over {_LOADING_SECONDS:.0f} s."
-        details = output if reason in output else f"{output}\n{reason}".lstrip()
-        raise SolverUnavailable(f"{starting.choice.source} could not be loaded:\n{details}") from None
+        problem = f"{starting.choice} could not be loaded: {reason}\n{starting.watch.output}"
+        raise SolverUnavailable(problem.rstrip()) from None
     if isinstance(message, InputError):
         starting.watch.end()
         raise message
@@ -124,7 +123,7 @@ def _await_warm_up(starting: Template, limits: Limits) -> WarmUp | None:
         if not warms_up_here:
             starting.watch.end()
             raise SolverUnavailable(
-                f"{starting.choice.source} died after loading:\n{starting.watch.output}"
+                f"{starting.choice} died after loading:\n{starting.watch.output}"
             ) from None
         return WarmUp(min(passed, starting.warm_up.points - 1))
     if message.can_fork or not warms_up_here:

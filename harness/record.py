@@ -36,6 +36,8 @@ class SolverInfo(_Part):
     """A built-in solver's version. For a plugin, a hash of its code and of the versions that it borrows."""
     weights: str = ""
     """A hash of what this setting of it adds, if anything: weights and other files, and the fallback."""
+    summary: str = ""
+    """The first line of a plugin's docstring."""
 
     @property
     def training_seed(self) -> Parameter:
@@ -56,6 +58,9 @@ class InstanceInfo(_Part):
     content_hash: str
     reference: Reference
     level: tuple[str, float] | None = None
+    nodes: int | None = None
+    """How many it has. Runs of 0.1.0 say neither this nor the next."""
+    demands: int | None = None
 
 
 class Trace(_Part):

@@ -9,6 +9,7 @@ from typing import Any
 
 import psutil
 
+from suite.harness.locations import where_died
 from suite.harness.messages import Compiling, Ended, out_of_memory
 from suite.harness.processes import Child, Exit, Server, how_it_ended
 
@@ -97,7 +98,7 @@ class Watch:
         """What to say of a child that Died with this exit code."""
         if out_of_memory(self.output[-4000:]):
             return Ended("memory-limit", "Native code could not allocate memory.")
-        return Ended("crashed", f"Its process {how_it_ended(code)}.")
+        return Ended("crashed", f"Its process {how_it_ended(code)}{where_died(self.output)}.")
 
     def _message(self) -> Any:
         try:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from suite.harness.absences import absences
 from suite.harness.record import InstanceInfo, Record
 from suite.harness.store import Results
 from suite.instances.errors import InputError
@@ -55,6 +56,10 @@ def read_folders(folders: Sequence[str | Path]) -> Sources:
             raise InputError(f"{folder} {problem}. Give a folder that `suite run --out` wrote.")
         warnings += [
             f"{path} is damaged and left out; `suite run` runs it again." for path in results.damaged
+        ]
+        warnings += [
+            f"{problem}. This notice stays until that solver runs, or {path} is deleted."
+            for path, problem in absences(results.folder)
         ]
         for record in found:
             stores[_place(record)] = results

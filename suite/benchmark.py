@@ -20,7 +20,7 @@ from suite.instances import InputError
 from suite.naming import Names
 from suite.progress import Display
 from suite.references import SEARCH_SECONDS, with_known_references, with_references
-from suite.runner import conclude, make_runs, repair_instances, require_results_folder
+from suite.runner import conclude, make_runs, note_unloaded, repair_instances, require_results_folder
 from suite.solvers.plugins.choices import Wish, choose
 
 if TYPE_CHECKING:
@@ -75,8 +75,13 @@ def run(
                 display.doing("Loading the plugins")
             if not cases:
                 display.warn(f"The shard {shard} is empty: there are more shards than instances.")
-            entrants, problems = enter(choices, limits, pool)
+            entrants, unloaded = enter(choices, limits, pool)
+            problems = list(unloaded.values())
+            if entrants or results.keys():
+                note_unloaded(results, choices, unloaded)
             if not entrants:
+                if results.keys():  # Their report would not show that the solvers are now broken.
+                    conclude(results, [], leaderboard=False, report=report)
                 raise SolverUnavailable("\n\n".join(problems))
             for problem in problems:
                 display.warn(problem)

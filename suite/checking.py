@@ -24,7 +24,10 @@ def check(
     with Pool() as pool:
         for choice in choose(solvers):
             entrants, problems = enter([choice], limits, pool)
-            faults |= {choice.source.name or str(choice.source): Fault(RUNS, problem) for problem in problems}
+            faults |= {
+                choice.source.name or str(choice.source): Fault(RUNS, problem)
+                for problem in problems.values()
+            }
             for entrant in entrants:
                 try:
                     faults[entrant.info.label] = pool.workers(1)[0].ask(Check(entrant, limits))

@@ -2,12 +2,13 @@
 
 import fcntl
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
+from suite.harness.absences import absences, forget_absences, note_absence
 from suite.harness.jobs import Finished, Job
 from suite.harness.metrics import FAILURES
 from suite.harness.plan import is_done
@@ -17,6 +18,7 @@ from suite.harness.workers import Pool
 from suite.instances.errors import InputError, counted, printable
 from suite.instances.storage import write_atomically
 from suite.progress import Display
+from suite.solvers.plugins.choices import Choice
 from suite.solvers.plugins.fingerprint import digest, file_digest
 
 _DERIVED = ("report.html", "runs.csv")
@@ -51,6 +53,13 @@ def repair_instances(results: Results, reused: Sequence[Job], display: Display) 
                 f"{results.instance_path(job.about.content_hash)} was damaged, and is written again."
             )
             (results.folder / _STAMP).unlink(missing_ok=True)
+
+
+def note_unloaded(results: Results, choices: Sequence[Choice], problems: Mapping[Choice, str]) -> None:
+    """Lets the report say which of the chosen solvers could not be loaded this time."""
+    forget_absences(results.folder, choices)
+    for choice, problem in problems.items():
+        note_absence(results.folder, choice, problem)
 
 
 def make_runs(
@@ -95,6 +104,7 @@ def make_runs(
             elif label not in problems:
                 problems[label] = f"{answer}\nRuns of {label} are missing; the same command makes them."
                 display.warn(problems[label])
+                note_absence(results.folder, job.entrant.choice, f"Runs of {label} are missing. {answer}")
             display.advance(
                 job, answer.record.provenance.wall_seconds if isinstance(answer, Finished) else None, workers
             )
@@ -133,7 +143,8 @@ def _locked(folder: Path) -> Iterator[None]:
 
 def _write_report(results: Results, records: Sequence[Record]) -> None:
     stamp = results.folder / _STAMP
-    runs = digest(version("linksched"), [(record.key, record.provenance.finished) for record in records])
+    finished = [(record.key, record.provenance.finished) for record in records]
+    runs = digest(version("linksched"), finished, [problem for _, problem in absences(results.folder)])
 
     def state() -> bytes:
         return digest(runs, [file_digest(results.folder / name) for name in _DERIVED]).encode()

@@ -11,7 +11,7 @@ from suite.solvers.base import TRAINING_SEED, Method, Pricer
 from suite.solvers.plugins import registry
 from suite.solvers.plugins.builtin import PAPER
 from suite.solvers.plugins.notation import FILE_SUFFIXES, Item, parse
-from suite.solvers.plugins.parameters import Value, parameter_values, settings
+from suite.solvers.plugins.parameters import Value, label, parameter_values, settings
 from suite.solvers.plugins.sources import Source, import_root, solver_class
 from suite.solvers.toolkit.fallback import ExactFallback
 
@@ -29,6 +29,9 @@ class Choice:
     """Whether it has the exact fallback."""
     in_group: bool = field(default=False, compare=False)
     """Whether it is one of several that were chosen at once. `+exact` then applies only to the pricers."""
+
+    def __str__(self) -> str:
+        return label(self.source.name or str(self.source), dict(self.parameters), self.exact)
 
     def build(self, solver: type[Method]) -> Method:
         """An object of the source's class, set up as chosen and not yet loaded."""

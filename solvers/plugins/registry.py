@@ -52,6 +52,11 @@ def list_solvers() -> list[Listing]:
     ]
 
 
+def summary_of(solver: type) -> str:
+    """The first line of the class's own docstring."""
+    return (solver.__doc__ or "").strip().partition("\n")[0]
+
+
 def _imported(name: str) -> Listing:
     from suite.solvers.base import Pricer
     from suite.solvers.plugins.sources import solver_class
@@ -62,5 +67,4 @@ def _imported(name: str) -> Listing:
         return Listing(name, None, "Cannot be run.", str(error))
     except (Exception, SystemExit):
         return Listing(name, None, "Fails to import.", traceback.format_exc().rstrip())
-    summary = (solver.__doc__ or "").strip().partition("\n")[0]
-    return Listing(name, "pricing" if issubclass(solver, Pricer) else "open", summary)
+    return Listing(name, "pricing" if issubclass(solver, Pricer) else "open", summary_of(solver))

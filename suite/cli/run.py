@@ -57,7 +57,7 @@ def run(
             retry=retry,
         )
     for problem in runs.attrs["problems"]:
-        print(f"Not ranked in full: {problem.splitlines()[0].rstrip(':')} (see above).", file=sys.stderr)
+        print(f"Not ranked in full: {problem.splitlines()[0].rstrip(':.')} (see above).", file=sys.stderr)
     failed = runs["status"].isin(["crashed", "invalid"]) | runs["flags"].str.contains("above-bound")
     raise Exit(int(failed.any() or bool(runs.attrs["problems"])))
 

@@ -17,7 +17,7 @@ def pool():
 def entered(pool):
     def entered(wish, limits=None):
         entrants, problems = enter(choose(wish), limits or Limits(), pool)
-        assert not problems, problems[0]
+        assert not problems
         return entrants
 
     return entered

@@ -72,10 +72,12 @@ def test_a_traceback_starts_in_the_plugin_and_a_solver_that_always_fails_still_g
 ):
     raising, segfaulting = (
         runs_of(write_plugin(tmp_path / f"{name}.py", body))[0]
-        for name, body in (("raising", "raise KeyError('oops')"), ("segfaulting", "ctypes.string_at(0)"))
+        for name, body in (("raising", "os.environ['oops']"), ("segfaulting", "ctypes.string_at(0)"))
     )
     assert "raising.py" in raising.output.splitlines()[1]
     assert "segfaulting.py" in segfaulting.output
+    assert raising.record.reason == "KeyError: 'oops' (raising.py, line 11)"
+    assert segfaulting.record.reason.endswith("(segfaulting.py, line 11).")
     assert raising.record.status == segfaulting.record.status == "crashed"
 
 

@@ -96,11 +96,13 @@ def test_a_run_is_never_stored_under_the_hash_of_other_code(
 def test_a_plugin_that_fails_to_import_says_where_and_spares_the_others(
     top, shown, pool, write_plugin, tmp_path
 ):
-    entrants, (problem,) = enter(
+    entrants, problems = enter(
         choose([write_plugin(tmp_path / "broken.py", top=top), "greedy"]), Limits(), pool
     )
+    (problem,) = problems.values()
     assert [entrant.info.name for entrant in entrants] == ["greedy"]
-    assert shown in problem
+    assert shown in problem.splitlines()[0]
+    assert "(broken.py, line 6)" in problem.splitlines()[0]
     assert 'broken.py", line 6' in problem
 
 

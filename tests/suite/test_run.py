@@ -1,6 +1,7 @@
 import errno
 import gzip
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pandas as pd
 import pytest
 
 import suite
-from suite.harness import Results
+from suite.harness import Results, SolverUnavailable
 from suite.harness.workers import Pool
 from suite.instances import InputError, Reference, read_instance, write_instance, write_solution
 from suite.instances.errors import InputWarning
@@ -194,6 +195,22 @@ def test_retry_makes_only_the_failed_runs_again(run, made, write_plugin, tmp_pat
     assert "1 of them failed; --retry" in capsys.readouterr().err
     assert "crashed" not in set(run(["greedy", path], limit=1, retry=True)["status"])
     assert [solver for solver, *_ in made()] == ["flaky"]
+
+
+def test_the_page_names_a_plugin_for_as_long_as_it_cannot_be_loaded(run, small_cases, write_plugin, tmp_path):
+    def page_after(solvers):
+        with suppress(SolverUnavailable):
+            run(solvers, instances=small_cases[:1], report=True)
+        return (tmp_path / "out" / "report.html").read_text("utf-8")
+
+    members = '__doc__ = "Takes <all>."\nk: int = 0\ndef load(self): 1 / self.k'
+    plugin = write_plugin(tmp_path / "mine.py", members=members)
+    notice = "mine.py could not be loaded: ZeroDivisionError: division by zero (mine.py, line 11)."
+    assert f">{notice}" in page_after([plugin, "greedy"])
+    assert "could not be loaded" not in page_after(f"{plugin}:k=1")
+    assert notice in page_after(plugin)  # No run was made, and those of the folder would look current.
+    (mine,) = (record for record in Results(tmp_path / "out").records() if record.solver.name == "mine")
+    assert (mine.solver.summary, mine.instance.nodes, mine.instance.demands) == ("Takes <all>.", 25, 3)
 
 
 def test_a_stale_reference_makes_no_solver_invalid(run, small_cases, tmp_path):

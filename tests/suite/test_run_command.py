@@ -112,6 +112,9 @@ def test_installed_solvers_are_listed_and_run_and_a_broken_one_spares_the_rest(
     assert done.returncode == 1
     assert "No module named 'nmupy'" in done.stderr
     assert list(pd.read_csv(tmp_path / "results" / "runs.csv")["solver"]) == ["good"]
+    page = (tmp_path / "results" / "report.html").read_text("utf-8")
+    assert "bad could not be loaded: ModuleNotFoundError: No module named" in page
+    assert "(bad.py, line 6)" in page
     clash = command(tmp_path, *words, "mrc", env=environment)
     assert (clash.returncode, clash.stderr.count("\n")) == (2, 1)
 
