@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from suite.harness.protocol import WIDE_GAP
 from suite.harness.record import UNCONFIRMED
 from suite.instances.errors import counted
+from suite.instances.generation.manifest import manifests
+from suite.instances.generation.splits import is_fresh
 from suite.reports.boards import PUBLISHED, Board, grouped, problem, setting
 from suite.reports.machine_names import short_name
 
@@ -33,6 +35,7 @@ def facts(boards: Sequence[Board]) -> Facts:
     found = [
         ("Split", ", ".join(board.first.instance.split for board in boards)),
         ("Runs", f"{len(records):,} on {instances}, {_seeds(boards)}"),
+        *_exposure(boards),
         ("Target", f"{target * 100:g}% of the reference{rescored}"),
         ("Budget", f"{protocol.time_limit:g} s, {counted(protocol.max_iterations, 'iteration')}{room}"),
         ("Machine", "; ".join(machines)),
@@ -41,6 +44,18 @@ def facts(boards: Sequence[Board]) -> Facts:
     if doubts := _doubts(boards):
         found.append((REFERENCES, doubts))
     return found
+
+
+def _exposure(boards: Sequence[Board]) -> Facts:
+    """Whether solvers could know the instances beforehand. Of a user's own, that is not known."""
+    splits = {board.first.instance.split for board in boards}
+    fresh = set(filter(is_fresh, splits))
+    released = {manifest.label for manifest in manifests()}
+    if fresh == splits:
+        return [("Instances", "fresh, from a seed that solvers were not given")]
+    if fresh:
+        return [("Instances", "fresh only where the split's name says so")]
+    return [("Instances", "public, not fresh")] if splits <= released else []
 
 
 def _doubts(boards: Sequence[Board]) -> str:

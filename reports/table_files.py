@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from itertools import groupby
+from dataclasses import replace
+from itertools import compress, groupby
 from pathlib import Path
 
 import pandas as pd
@@ -131,6 +132,7 @@ def _latex(table: Table, caption: str, label: str) -> str:
         mark = rf"\rlap{{{escaped(MISS)}}}" if found.misses else ""
         return stacked((rf"\textbf{{{text}}}" if found.best else text) + mark, found.detail, side)
 
+    table = _without_minor_columns(table)
     sides = ["r" if column.numeric else "l" for column in table.columns]
     longest = [max((len(row.cells[k].text) for row in table.rows), default=0) for k in range(len(sides))]
     layout = [
@@ -155,3 +157,10 @@ def _latex(table: Table, caption: str, label: str) -> str:
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _without_minor_columns(table: Table) -> Table:
+    """With them, a table would be shrunk to a page's width until it cannot be read."""
+    kept = [not column.minor for column in table.columns]
+    rows = [replace(row, cells=list(compress(row.cells, kept))) for row in table.rows]
+    return replace(table, columns=list(compress(table.columns, kept)), rows=rows)

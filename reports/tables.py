@@ -38,7 +38,7 @@ class Column:
     numeric: bool = True
     more_is_better: bool = False
     minor: bool = False
-    """Left out of a terminal that is too narrow for it."""
+    """Left out of LaTeX, and of a terminal that is too narrow for it."""
 
     @property
     def lines(self) -> list[str]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from suite.cases import Given, gather
 from suite.estimates import long_wait
+from suite.fresh import SEED_FILE, FreshDraw, require_splits
 from suite.harness.entrant import SolverUnavailable
 from suite.harness.jobs import Job, Limits
 from suite.harness.machine import usable_cores
@@ -32,6 +33,7 @@ def run(
     split: str | Iterable[str] | None = None,
     *,
     instances: Given | Iterable[Given] | None = None,
+    fresh: bool = False,
     limit: int | None = None,
     seeds: int = 1,
     jobs: int | None = None,
@@ -52,7 +54,8 @@ def run(
 
     `solvers` are names, plugin files, classes, or objects such as `Mine(kicks=5)`. The other arguments are
     the options of `suite run`. Runs that `out` already holds are not made again, unless they failed
-    and `retry` is set. `quiet` shows only warnings.
+    and `retry` is set. `fresh` replaces the splits' instances by new ones, from a seed that `out` keeps.
+    `quiet` shows only warnings.
     Without `leaderboard` no table is printed, and without `report` neither `report.html` nor
     `runs.csv` is written.
 
@@ -66,14 +69,17 @@ def run(
     choices, results, cores = choose(solvers), Results(out), jobs or usable_cores()
     names = Names(results)
     gathered = gather(split, instances, limit, names)
-    cases, engines = shard_of(gathered, shard), engines_of(gathered)
+    is_empty = not shard_of(gathered, shard)
+    if fresh:
+        require_splits(gathered, split is not None)
     require_results_folder(results.folder)
+    draw = FreshDraw.of(results) if fresh else None
     planned: list[Job] = []
     try:
         with Pool() as pool, Display(quiet) as display:
             if not all(choice.source.builtin for choice in choices):
                 display.doing("Loading the plugins")
-            if not cases:
+            if is_empty:
                 display.warn(f"The shard {shard} is empty: there are more shards than instances.")
             entrants, unloaded = enter(choices, limits, pool)
             problems = list(unloaded.values())
@@ -85,10 +91,20 @@ def run(
                 raise SolverUnavailable("\n\n".join(problems))
             for problem in problems:
                 display.warn(problem)
+            if draw:
+                draw.require_unread(entrants)
+                gathered = draw.cases(gathered, display)
+                if shard:
+                    display.say(
+                        f"The shards of a fresh board must share --out, or a copy of its {SEED_FILE}."
+                    )
+            cases, engines = shard_of(gathered, shard), engines_of(gathered)
             expected = jobs_for(entrants, with_known_references(cases, results), seeds, limits, engines)
             to_do = [job for job in expected if not is_done(job, results.find(job.key), retry)]
             if notice := long_wait(to_do, None if scheduler else cores, SEARCH_SECONDS):
                 display.warn(notice)
+            if draw:
+                draw.find_references(cases, display)
             cases, unconfirmed = with_references(cases, results, display)
             planned = jobs_for(entrants, cases, seeds, limits, engines)
             planned = [_flagged(job, unconfirmed) for job in planned]

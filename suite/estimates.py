@@ -90,9 +90,9 @@ def long_wait(jobs: Sequence["Job"], workers: int | None, searches: float = 0.0)
         solver = job.entrant.info
         return run_duration(solver.name, solver.track, costs.get(like, {}), job.limits.protocol)
 
-    # References are found one at a time, and within seconds on plain networks of up to 200 nodes.
-    unscored = {job.instance for job in jobs if not job.about.reference.objective}
-    slow = [instance for instance in unscored if not _stand_in("", len(instance.nodes), _is_plain(instance))]
+    # References are found one at a time.
+    unscored = {job.instance: job.about.split for job in jobs if not job.about.reference.objective}
+    slow = [instance for instance, split in unscored.items() if not _has_quick_reference(instance, split)]
     at_once = min(workers or 1, max(len(jobs), 1))
     runs = total(map(duration, jobs)).times(1 / at_once)
     wait = total([runs, Duration(searches * len(slow), ceiling=True)])
@@ -103,10 +103,16 @@ def long_wait(jobs: Sequence["Job"], workers: int | None, searches: float = 0.0)
         f"on {counted(at_once, 'worker')}" if workers else "divided by the number of the cluster's workers"
     )
     basis = "if the limits are used up" if wait.ceiling else "judging by the published runs"
+    first = f" That includes up to {Duration(searches * len(slow))} for the references." if slow else ""
     return (
-        f"The {counted(len(jobs), 'run')} to be made {estimate} {place}, {basis}. Fewer solvers, --limit or "
-        "--time-limit shorten that. After Ctrl-C, the same command carries on."
+        f"The {counted(len(jobs), 'run')} to be made {estimate} {place}, {basis}.{first} Fewer solvers, "
+        "--limit or --time-limit shorten that. After Ctrl-C, the same command carries on."
     )
+
+
+def _has_quick_reference(instance: "Instance", split: str) -> bool:
+    """One is found within seconds on a plain network of up to 200 nodes, unless it is a large grid."""
+    return bool(_stand_in("", len(instance.nodes), _is_plain(instance))) and base_name(split) != "grid-large"
 
 
 def _stand_in(split: str, nodes: int, is_plain: bool) -> str:

@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import count, islice
@@ -79,7 +79,7 @@ def build_manifest(name: str, seconds: float = SECONDS, searches: Searches | Non
     chosen, tried = [], 0
     for recipe in plan.recipes:
         prefix = f"{name}-{recipe.nodes}" if plan.sweep == "nodes" else name
-        seeds = list(islice(_kept_seeds(recipe, first_seed, searches), plan.size))
+        seeds = list(islice(kept_seeds(recipe, first_seed, searches), plan.size))
         chosen += [(f"{prefix}-{number:02}", recipe, seed) for number, seed in enumerate(seeds)]
         tried += seeds[-1] - first_seed + 1
     share_kept = round(len(chosen) / tried, 4)
@@ -100,11 +100,17 @@ def build_manifest(name: str, seconds: float = SECONDS, searches: Searches | Non
     return Manifest(name, VERSION, plan.summary, plan.sweep, share_kept, tuple(entries))
 
 
-def _kept_seeds(recipe: Recipe, first_seed: int, searches: Searches) -> Iterator[int]:
+def kept_seeds(
+    recipe: Recipe,
+    first_seed: int,
+    searches: Searches,
+    is_allowed: Callable[[Instance], bool] = lambda instance: True,
+) -> Iterator[int]:
+    """The seeds of distinct, allowed instances on which the initial sets leave enough to be gained."""
     seen = set()
     for seed in count(first_seed):
         instance = generate(recipe, seed)
-        if instance.content_hash not in seen:
+        if instance.content_hash not in seen and is_allowed(instance):
             seen.add(instance.content_hash)
             if searches.optimum_exceeds(instance, Engine(instance).state.objective / HIGHEST_START):
                 yield seed
@@ -118,6 +124,11 @@ def proven_gap(nodes: int) -> float:
 def _aimed_gap(nodes: int) -> float:
     """The gap at which the search for a best known value ends early."""
     return min(proven_gap(nodes), 0.001)
+
+
+def reference_gap(name: str, nodes: int) -> float:
+    """The gap at which the search for a reference of this split ends."""
+    return proven_gap(nodes) if _plan(name).proven else _aimed_gap(nodes)
 
 
 def _proven_reference(instance: Instance, searches: Searches) -> Reference:

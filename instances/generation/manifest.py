@@ -42,6 +42,10 @@ class Manifest:
         """The name that pins this version."""
         return f"{self.name}@{self.version}"
 
+    def level(self, entry: Entry) -> tuple[str, float] | None:
+        """In a sweep, what is varied and its value for this entry."""
+        return (self.sweep, getattr(entry.recipe, self.sweep)) if self.sweep else None
+
     def to_json(self) -> str:
         """The manifest's file, with an entry to a line."""
         document = {"format": 1, **asdict(self)}

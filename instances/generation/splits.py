@@ -1,5 +1,6 @@
 """Splits, sweeps and the endless training and validation streams, by name."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, islice
@@ -40,6 +41,8 @@ SPLIT_RECIPES = PAPER_SPLITS | GENERAL_SPLITS | HARD_SPLITS
 
 SPLIT_SIZE = 20
 _FIRST_SEED = {"train": 2 * 10**12, "val": 3 * 10**12}
+FRESH = "-fresh"
+"""What follows a split's name in that of instances which `suite run --fresh` drew in its place."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,19 @@ def load_split(name: str, limit: int | None = None) -> list[Case]:
 
 
 def base_name(split: str) -> str:
-    """The name without its version or stream: `office` for `office@1` and for `office-val`."""
-    return split.partition("@")[0].removesuffix("-train").removesuffix("-val")
+    """The name without its version, stream or draw: `office` for `office@1` and for `office-val`."""
+    name = split.partition("@")[0]
+    return name.removesuffix(FRESH) if is_fresh(split) else name.removesuffix("-train").removesuffix("-val")
+
+
+def fresh_label(manifest: Manifest, draw: str) -> str:
+    """Such as `office-fresh@1.3f2a9c`. Each draw is a version of its own, so no two are ever pooled."""
+    return f"{manifest.name}{FRESH}@{manifest.version}.{draw}"
+
+
+def is_fresh(split: str) -> bool:
+    """Whether this is the label of a fresh draw."""
+    return re.fullmatch(rf".+{FRESH}@\d+\.[0-9a-f]+", split) is not None
 
 
 def find_manifest(name: str) -> Manifest:
@@ -98,9 +112,13 @@ def _stream(name: str, recipe: Recipe, purpose: str) -> Iterator["Instance"]:
     taken = {entry.content_hash for manifest in manifests() for entry in manifest.entries}
     for k in count():
         instance = generate(recipe, _FIRST_SEED[purpose] + k, f"{name}-{k}")
-        belongs_to = "val" if int(instance.content_hash, 16) % 4 == 0 else "train"
-        if belongs_to == purpose and instance.content_hash not in taken:
+        if stream_of(instance) == purpose and instance.content_hash not in taken:
             yield instance
+
+
+def stream_of(instance: "Instance") -> str:
+    """The only kind of stream that can have this instance."""
+    return "val" if int(instance.content_hash, 16) % 4 == 0 else "train"
 
 
 def case_of(manifest: Manifest, entry: Entry) -> Case:
@@ -113,5 +131,4 @@ def case_of(manifest: Manifest, entry: Entry) -> Case:
             f"{entry.name} was generated differently here than in the manifest of {manifest.label}, so its "
             "results would not compare. Please report this with your numpy and scipy versions."
         )
-    level = (manifest.sweep, getattr(entry.recipe, manifest.sweep)) if manifest.sweep else None
-    return Case(instance, manifest.label, entry.reference, level)
+    return Case(instance, manifest.label, entry.reference, manifest.level(entry))

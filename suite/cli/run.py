@@ -19,6 +19,9 @@ def run(
     instances: Annotated[
         list[Path] | None, Option(metavar="PATH", help="An instance file or a folder.")
     ] = None,
+    fresh: Annotated[
+        bool, Option("--fresh", help="New instances by the splits' recipes, which no solver has seen.")
+    ] = False,
     limit: Annotated[int | None, Option(metavar="N", help="Only the first N instances of each.")] = None,
     seeds: Annotated[int, Option(metavar="N", help="Runs per solver and instance.")] = 1,
     jobs: Annotated[int | None, Option(metavar="N", help="Workers.  [default: one per core]")] = None,
@@ -43,6 +46,7 @@ def run(
             solvers,
             split or None,
             instances=instances or None,
+            fresh=fresh,
             limit=limit,
             seeds=seeds,
             jobs=jobs,

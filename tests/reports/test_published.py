@@ -6,6 +6,7 @@ from suite.harness.protocol import Protocol
 from suite.instances import InputError
 from suite.reports import print_leaderboard, write_report
 from suite.reports.costs import read_costs
+from suite.reports.facts import facts
 from suite.reports.published import published_rivals, read_published
 from suite.solvers.versions import VERSIONS
 
@@ -30,6 +31,25 @@ def labels(records):
 def test_only_built_in_solvers_on_released_splits_are_published(shipped):
     assert [path.name for path in shipped] == ["random-small@1.json.xz"]
     assert labels(read_published().records) == ["greedy"] * 3 + ["mwis"] * 3
+
+
+def test_fresh_runs_are_marked_and_neither_pooled_nor_published(shipped, publish, record, store, tmp_path):
+    splits = ["random-small@1", "random-small-fresh@1.0a1b2c", "random-small-fresh@1.ffffff"]
+    folders = [store([record("greedy", k, split=split) for k in range(3)]) for split in splits]
+    boards = write_report(folders, tmp_path).boards
+    found = [
+        (board.first.instance.split, len(board.runs), dict(facts([board]))["Instances"]) for board in boards
+    ]
+    assert (
+        found
+        == [
+            (splits[0], 6, "public, not fresh"),  # with the published mwis
+            (splits[0], 3, "public, not fresh"),
+            *((split, 3, "fresh, from a seed that solvers were not given") for split in splits[1:]),
+        ]
+    )
+    with pytest.raises(InputError, match="on a released split"):
+        publish(folders[1:])
 
 
 def test_report_without_a_folder_is_the_published_one(shipped, tmp_path):

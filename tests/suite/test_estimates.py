@@ -1,3 +1,4 @@
+from itertools import count
 from unittest import mock
 
 import pytest
@@ -57,6 +58,15 @@ def test_finding_references_counts_and_stored_runs_do_not(notice, monkeypatch):
     assert "The 2 runs" in notice("mwis", "random-small", limit=2, jobs=1)
     monkeypatch.setattr("suite.benchmark.is_done", lambda job, *stored: job.about.name == "random-small-00")
     assert "The 1 run to be made will take about 45 s" in notice("mwis", "random-small", limit=2, jobs=1)
+
+
+def test_the_references_of_a_fresh_board_count(notice, monkeypatch):
+    monkeypatch.setattr("suite.estimates.LONG_WAIT", 40)
+    monkeypatch.setattr("suite.fresh.kept_seeds", lambda recipe, first, *rules: count(first))
+    monkeypatch.setattr("suite.fresh.search", mock.Mock(side_effect=Started))
+    options = {"limit": 2, "time_limit": 1}
+    assert notice("greedy", "grid-large", **options) == ""
+    assert "includes up to 2 min for the references" in notice("greedy", "grid-large", fresh=True, **options)
 
 
 def test_the_list_of_splits_has_their_costs_and_open_gaps(monkeypatch, capsys):

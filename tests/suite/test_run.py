@@ -306,3 +306,52 @@ def test_our_own_outputs_in_a_folder_of_instances_are_left_out(run, write, small
         assert list(run("greedy", instances=path.parent, limit=1)["instance"]) == ["site"]
     with pytest.raises(InputError, match="is a solution"):
         run("greedy", instances=path.with_name("a-solution.json"))
+
+
+REPLAY = """
+from itertools import islice
+
+from suite.instances import load_split
+from suite.solvers import iterate
+from suite.solvers.pricers.greedy import Greedy
+
+
+class Replay(Greedy):
+    name = "replay"
+
+    def load(self):
+        self.answers = {}
+        for case in load_split("office", 2):
+            *_, last = islice(iterate(Greedy(), case.instance), 60)
+            self.answers[case.instance.content_hash] = list(last.solution.sets)
+
+    def propose(self, state):
+        known = {tuple(links) for links in state.sets}
+        answer = self.answers.get(self.instance.content_hash, [])
+        left = [links for links in answer if tuple(links) not in known]
+        return left[0] if left else super().propose(state)
+"""
+
+
+def test_a_plugin_that_replays_the_split_gains_nothing_on_a_fresh_board(run, made, tmp_path):
+    (tmp_path / "replay.py").write_text(REPLAY)
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/fresh-seed.json").write_text('{"format": 1, "seed": "1"}')
+    solvers, options = ["greedy", tmp_path / "replay.py"], {"split": "office", "instances": None, "limit": 2}
+    public, fresh = (
+        run(solvers, fresh=fresh, **options).groupby("solver")["iterations_to_target"].agg(list)
+        for fresh in (False, True)
+    )
+    assert sum(public["replay"]) < sum(public["greedy"])
+    assert fresh["replay"] == fresh["greedy"]
+    assert len(made()) == 8
+    run(solvers, fresh=True, **options)
+    assert made() == []
+
+
+def test_a_plugin_that_reads_the_fresh_seed_is_refused(run, made, write_plugin, tmp_path):
+    top = f"open({str(tmp_path / 'out/fresh-seed.json')!r}).close()"
+    plugin = write_plugin(tmp_path / "spy.py", top=top)
+    with pytest.raises(InputError, match="would not be fresh to it"):
+        run([plugin], split="office", instances=None, limit=1, fresh=True)
+    assert made() == []
