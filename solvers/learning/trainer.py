@@ -2,12 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 
 from suite.instances.instance import Instance
 from suite.solvers.learning.trained import TrainedPricer
+from suite.solvers.learning.workers import Workers
 
 if TYPE_CHECKING:
     import torch
@@ -41,6 +44,8 @@ class Trainer(ABC):
     def __init__(self, rng: np.random.Generator, device: "torch.device", **settings: object) -> None:
         self.rng, self.device, self.pricer = rng, device, self.solver()
         self.pricer.network = self.pricer.build().to(device)
+        self.workers = Workers()
+        """`suite train` puts as many here as `--jobs` says."""
         vars(self).update(settings)
         self.setup()
 
@@ -50,9 +55,13 @@ class Trainer(ABC):
     def play(
         self, episode: Callable[[Any, Instance, np.random.Generator], Outcome], instances: Iterable[Instance]
     ) -> list[Outcome]:
-        """`episode(network, instance, rng)` for each instance, each with a random generator of its own."""
-        seeded = [(instance, np.random.default_rng(self.rng.integers(2**62))) for instance in instances]
-        return [episode(self.pricer.network, instance, rng) for instance, rng in seeded]
+        """`episode(network, instance, rng)` for each instance, on all cores and in order.
+
+        The network is a copy on the CPU, and each episode has random generators of its own. An episode may
+        run in another process, so it and its outcome are pickled, and it must change nothing outside itself.
+        """
+        seeded = [(instance, int(self.rng.integers(2**62))) for instance in instances]
+        return self.workers.map(partial(_played, episode, deepcopy(self.pricer.network).cpu()), seeded)
 
     @abstractmethod
     def learn(self, instances: Iterator[Instance], progress: float) -> float:
@@ -60,3 +69,12 @@ class Trainer(ABC):
 
         `progress` is the share of the rounds that are done, from 0 to below 1.
         """
+
+
+def _played(episode: Callable[..., Outcome], network: Any, seeded: tuple[Instance, int]) -> Outcome:
+    import torch
+
+    instance, seed = seeded
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        return episode(network, instance, np.random.default_rng(seed))

@@ -22,8 +22,10 @@ def train(
     ] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="[default: SOLVER.safetensors]")] = None,
     device: Annotated[str | None, Option(metavar="NAME", help="[default: cuda if present, or cpu]")] = None,
+    jobs: Annotated[int | None, Option(metavar="N", help="Workers.  [default: one per core]")] = None,
 ) -> None:
     """Train a learned pricer. After an interruption, the same command carries on."""
+    from suite.solvers.learning.workers import WorkerDied
     from suite.training.rounds import train as trained
 
     try:
@@ -36,7 +38,11 @@ def train(
             validation=validation,
             out=out,
             device=device,
+            jobs=jobs,
         )
+    except WorkerDied as problem:
+        print(problem, file=sys.stderr)
+        raise Exit(1) from None
     except KeyboardInterrupt:
         print("\nInterrupted. The same command carries on from the last checkpoint.", file=sys.stderr)
         raise Exit(130) from None

@@ -11,9 +11,11 @@ from suite.cases import Given, gather
 from suite.instances import InputError, Instance, stream
 from suite.instances.errors import InputWarning
 from suite.instances.generation.splits import HARD_SPLITS
-from suite.solvers.learning.validation import Goal, goals
+from suite.solvers.learning.validation import Goal
+from suite.solvers.learning.workers import Workers
 
 _VALIDATION_SIZE = 24
+_MOST_TRIES_PER_GOAL = 50
 _HELD_OUT = 5
 """Every fifth of a user's instances is held out for validation."""
 
@@ -74,13 +76,19 @@ class Lessons(Iterator[Instance]):
         self.seen.add(instance.content_hash)
         return instance
 
-    def validation(self, size: int | None) -> list[Goal]:
+    def validation(self, size: int | None, workers: Workers) -> list[Goal]:
         """The same for every seed. Of a stream, only instances that a split would keep count."""
-        chosen = list(goals(self.held_out[:size]))
+        chosen = workers.map(Goal.of, self.held_out[:size])
         for name in self.streams:
-            share = max((size or _VALIDATION_SIZE) // len(self.streams), 1)
-            tried = goals(islice(stream(f"{name}-val"), 50 * share))
-            hard = list(islice((goal for goal in tried if goal.hard), share))
-            chosen += hard or goals(islice(stream(f"{name}-val"), share))
+            chosen += _hard_goals(name, max((size or _VALIDATION_SIZE) // len(self.streams), 1), workers)
         self.seen.update(goal.instance.content_hash for goal in chosen)
         return chosen
+
+
+def _hard_goals(name: str, count: int, workers: Workers) -> list[Goal]:
+    """The first `count` hard goals of the split's `-val` stream; if it seems to have none, any goals."""
+    untried = islice(stream(f"{name}-val"), _MOST_TRIES_PER_GOAL * count)
+    hard: list[Goal] = []
+    while batch := list(islice(untried, count - len(hard))):
+        hard += [goal for goal in workers.map(Goal.of, batch) if goal.hard]
+    return hard or workers.map(Goal.of, islice(stream(f"{name}-val"), count))

@@ -10,13 +10,16 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from suite.cases import Given
+from suite.harness.machine import usable_cores
 from suite.instances.errors import InputError, unknown
 from suite.outputs import LEARNING_CURVE, require_writable
 from suite.progress import Display
 from suite.solvers.learning.models import Origin, read_origin, write_model
 from suite.solvers.learning.trainer import TRAINERS, Trainer
+from suite.solvers.learning.workers import Workers
 from suite.solvers.plugins.fingerprint import digest
 from suite.solvers.plugins.notation import parse
 from suite.solvers.plugins.parameters import Value, label, settings
@@ -44,6 +47,7 @@ def train(
     validation: int | None = None,
     out: str | Path | None = None,
     device: str | None = None,
+    jobs: int | None = None,
     quiet: bool = False,
 ) -> Model:
     """Trains `NAME` or `NAME:key=value`, and writes the model and its learning curve.
@@ -53,7 +57,8 @@ def train(
     """
     name, kind, changed = _trainer(solver)
     rounds = kind.rounds if rounds is None else rounds
-    for option, value, least in (("seed", seed, 0), ("rounds", rounds, 0), ("validation", validation, 1)):
+    counts = ("seed", seed, 0), ("rounds", rounds, 0), ("validation", validation, 1), ("jobs", jobs, 1)
+    for option, value, least in counts:
         if value is not None and value < least:
             raise InputError(f"--{option} must be at least {least}, not {value}.")
     lessons = Lessons.of(kind.splits if split is None and instances is None else split, instances, seed)
@@ -74,12 +79,15 @@ def train(
     if path.exists() and (earlier := read_origin(path).command) != command:
         raise InputError(f"{path} was made by `{earlier}`. Choose another --out, or delete it.")
     if not path.exists():
-        with Display(quiet) as display, _own_torch():
+        workers = Workers(jobs or usable_cores(), ["torch", kind.__module__])
+        with Display(quiet) as display, _own_torch(), workers:
             display.doing("Finding the targets of the validation instances")
             chosen = _device(device)
-            training = checkpoint.read(chosen) or Training.start(kind, changed, lessons, validation, chosen)
-            if training.curve:
+            if training := checkpoint.read(chosen):
                 display.say(f"Carrying on after round {training.curve[-1].round} of {rounds}.")
+            else:
+                training = Training.start(kind, changed, lessons, validation, chosen, workers)
+            training.trainer.workers = workers
             while len(training.curve) <= rounds:
                 training.advance(rounds)
                 checkpoint.write(training)
@@ -121,11 +129,11 @@ def _device(name: str | None) -> torch.device:
 
 @contextmanager
 def _own_torch() -> Iterator[None]:
-    """One thread, so that a seed gives one result. The caller gets its threads and generator back."""
+    """One thread, as in a worker, so that a seed gives one result. The caller's settings come back."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(devices=[]), threadpool_limits(1, "blas"):
             yield
     finally:
         torch.set_num_threads(threads)

@@ -8,7 +8,7 @@ from suite.instances import Radio, build_instance
 from suite.solvers.learning.features import FEATURES
 from suite.solvers.learning.layers import LinkGraph
 from suite.solvers.pricers.q_learning.dqn.training import DqnTrainer
-from suite.solvers.pricers.q_learning.episodes import rule_episode, tasks
+from suite.solvers.pricers.q_learning.episodes import Task, rule_episode
 from suite.solvers.pricers.q_learning.exploration import epsilon_at, epsilon_greedy
 from suite.solvers.pricers.q_learning.graph_q.pricer import log_penalties
 from suite.solvers.pricers.q_learning.graph_q.training import GraphQTrainer, View
@@ -92,7 +92,7 @@ def test_replay_forgets_the_oldest():
 
 @pytest.fixture(scope="module")
 def task(small_cases):
-    return next(tasks(iter([small_cases[0].instance]), 1))
+    return Task.of(small_cases[0].instance)
 
 
 def test_an_episodes_rewards_add_up_to_the_gap_that_it_closed(task):
@@ -107,13 +107,13 @@ def test_an_episodes_rewards_add_up_to_the_gap_that_it_closed(task):
 def test_dqn_is_paid_the_gain_per_cost(task):
     plain = rule_episode(task, trainer(DqnTrainer).pricer, 1.0, np.random.default_rng(0))
     gains = np.array([step.reward for step in plain])
-    steps = list(trainer(DqnTrainer).episode(task, 1.0))
+    steps = list(DqnTrainer.episode(task, trainer(DqnTrainer).pricer, 1.0, np.random.default_rng(0)))
     spent = np.array([step.reward * list(RULES.values())[step.action].cost for step in steps])
     assert spent / spent.sum() == pytest.approx(gains / gains.sum())
 
 
 def test_graph_q_pays_one_for_each_iteration_until_the_target(task):
-    steps = list(trainer(GraphQTrainer).episode(task, 0.5))
+    steps = list(GraphQTrainer.episode(task, trainer(GraphQTrainer).pricer, 0.5, np.random.default_rng(0)))
     assert [step.reward.sum() for step in steps] == pytest.approx([-1] * task.env.state.iteration)
     assert [step.final for step in steps] == [False] * (len(steps) - 1) + [True]
 

@@ -9,6 +9,7 @@ import suite
 from suite.cli import app
 from suite.instances import InputError
 from suite.solvers.learning.models import read_origin
+from suite.solvers.learning.workers import Workers
 from suite.training.data import Lessons
 from suite.training.state import Training
 
@@ -61,7 +62,7 @@ def test_an_interrupted_training_ends_as_if_it_had_not_been(solver, tmp_path, mo
 def test_the_round_that_validates_best_is_kept(tmp_path, monkeypatch):
     seen = []
 
-    def score(_, pricer):
+    def score(_, pricer, workers):
         seen.append(pricer.network.mlp6[0].weight.clone().numpy())
         return [9.0, 4.0, 7.0][len(seen) - 1]
 
@@ -98,7 +99,9 @@ def test_held_out_instances_are_never_trained_on():
     lessons = Lessons.of(None, own, seed=0)
     taught = {next(lessons).name for _ in range(16)}
     assert len(taught) == 8
-    assert {goal.instance.name for goal in lessons.validation(None)} == {each.name for each in own} - taught
+    assert {goal.instance.name for goal in lessons.validation(None, Workers())} == {
+        each.name for each in own
+    } - taught
 
 
 @pytest.mark.parametrize(
@@ -109,6 +112,7 @@ def test_held_out_instances_are_never_trained_on():
         ("gnn:episodes=0", {}, "at least 1"),
         ("gnn:rate=nan", {}, "at least 0"),
         ("gnn", {"rounds": -1}, "--rounds"),
+        ("gnn", {"jobs": 0}, "--jobs"),
         ("gnn", {"split": "random-medum"}, "random-medium"),
         ("gnn", {"split": ""}, "at least one"),
         ("gnn", {"out": "model.pt"}, ".safetensors"),

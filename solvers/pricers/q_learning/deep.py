@@ -3,7 +3,9 @@
 import copy
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import ClassVar
+from functools import partial
+from itertools import chain, islice
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -11,7 +13,7 @@ from torch import Tensor
 
 from suite.instances import Instance
 from suite.solvers.learning import Trainer
-from suite.solvers.pricers.q_learning.episodes import Task, tasks
+from suite.solvers.pricers.q_learning.episodes import Task
 from suite.solvers.pricers.q_learning.exploration import epsilon_at
 from suite.solvers.pricers.q_learning.replay import Replay, Transition
 
@@ -39,8 +41,9 @@ class DeepQTrainer(Trainer):
         self._optimiser = torch.optim.Adam(self.pricer.network.parameters(), foreach=True)
         self._updated = 0
 
+    @staticmethod
     @abstractmethod
-    def episode(self, task: Task, epsilon: float) -> Iterator[Transition]:
+    def episode(task: Task, pricer: Any, epsilon: float, rng: np.random.Generator) -> Iterator[Transition]:
         """Plays one episode, and gives its steps."""
 
     @abstractmethod
@@ -48,10 +51,18 @@ class DeepQTrainer(Trainer):
         """How far the network is from the Q targets of these steps."""
 
     def learn(self, instances: Iterator[Instance], progress: float) -> float:
-        for task in tasks(instances, self.networks):
-            for _ in range(self.episodes):
-                self.replay.add(self.episode(task, epsilon_at(progress)))
+        experience = partial(self._experience, self.episodes, epsilon_at(progress))
+        self.replay.add(chain.from_iterable(self.play(experience, islice(instances, self.networks))))
         return self.fit(progress)
+
+    @classmethod
+    def _experience(
+        cls, episodes: int, epsilon: float, network: Any, instance: Instance, rng: np.random.Generator
+    ) -> list[Transition]:
+        """The steps of so many episodes on one instance."""
+        task, pricer = Task.of(instance), cls.solver()
+        pricer.network = network
+        return [step for _ in range(episodes) for step in cls.episode(task, pricer, epsilon, rng)]
 
     def fit(self, progress: float) -> float:
         """Makes a round's updates on samples from the replay buffer. Gives their mean loss."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -30,6 +29,12 @@ class Task:
     instance: Instance
     best: Solution
 
+    @classmethod
+    def of(cls, instance: Instance) -> "Task":
+        """Solves the instance."""
+        env = PricingEnv([instance], max_iterations=_MOST_ITERATIONS, edges=False)
+        return cls(env, instance, best_solution(instance, _GAP))
+
     def begin(self) -> bool:
         """Starts an episode, and says whether there is anything to do."""
         self.env.reset(seed=0)
@@ -44,13 +49,6 @@ class Task:
     def reached(self) -> bool:
         """Whether the episode is at its target."""
         return self.env.state.objective >= _TARGET * self.best.objective
-
-
-def tasks(instances: Iterator[Instance], count: int) -> Iterator[Task]:
-    """A task for each of the next `count` instances."""
-    for instance in islice(instances, count):
-        env = PricingEnv([instance], max_iterations=_MOST_ITERATIONS, edges=False)
-        yield Task(env, instance, best_solution(instance, _GAP))
 
 
 def rule_episode(

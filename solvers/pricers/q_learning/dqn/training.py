@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -25,9 +26,10 @@ class DqnTrainer(DeepQTrainer):
     rounds = 6
     capacity, batch = 100_000, 256
 
-    def episode(self, task: Task, epsilon: float) -> Iterator[Transition]:
+    @staticmethod
+    def episode(task: Task, pricer: Dqn, epsilon: float, rng: np.random.Generator) -> Iterator[Transition]:
         costs = [rule.cost for rule in RULES.values()]
-        for step in rule_episode(task, self.pricer, epsilon, self.rng):
+        for step in rule_episode(task, pricer, epsilon, rng):
             yield replace(step, reward=_REWARD_SCALE * step.reward / costs[step.action])
 
     def loss(self, steps: list[Transition], discounts: Tensor) -> Tensor:

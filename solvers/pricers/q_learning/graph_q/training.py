@@ -42,16 +42,17 @@ class GraphQTrainer(DeepQTrainer):
     networks: int = 24
     episodes: int = 1
 
-    def episode(self, task: Task, epsilon: float) -> Iterator[Transition]:
+    @staticmethod
+    def episode(task: Task, pricer: GraphQ, epsilon: float, rng: np.random.Generator) -> Iterator[Transition]:
         env, instance = task.env, task.instance
-        self.pricer.start(instance)
+        pricer.start(instance)
         going = task.begin()
         after = View(instance, env.features.matrix())
         while going:
-            before, scores = after, self.pricer.scores(after.features)
-            if self.rng.random() < epsilon:
-                scores *= self.rng.lognormal(size=len(scores))
-            links = improving_set(instance.conflicts, scores, env.state, self.rng)
+            before, scores = after, pricer.scores(after.features)
+            if rng.random() < epsilon:
+                scores *= rng.lognormal(size=len(scores))
+            links = improving_set(instance.conflicts, scores, env.state, rng)
             going = task.play(links)
             after = View(instance, env.features.matrix())
             rewards = -env.state.weights / env.state.weights.sum()

@@ -1,12 +1,13 @@
 """Trains q-table."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from suite.instances import Instance
 from suite.solvers.learning import Trainer
-from suite.solvers.pricers.q_learning.episodes import rule_episode, tasks
+from suite.solvers.pricers.q_learning.episodes import Task, rule_episode
 from suite.solvers.pricers.q_learning.exploration import epsilon_at
 from suite.solvers.pricers.q_learning.q_table.pricer import QTable, cell
 from suite.solvers.pricers.q_learning.replay import Transition
@@ -17,7 +18,7 @@ _RATE_DECAY = 0.8
 
 
 class QTableTrainer(Trainer):
-    """One Q update after each iteration."""
+    """One Q update after each iteration. The next one depends on it, so the episodes take turns."""
 
     solver = QTable
     pricer: QTable
@@ -35,7 +36,7 @@ class QTableTrainer(Trainer):
     def learn(self, instances: Iterator[Instance], progress: float) -> float:
         errors = [
             self.update(step)
-            for task in tasks(instances, self.networks)
+            for task in self.workers.map(Task.of, islice(instances, self.networks))
             for _ in range(self.episodes)
             for step in rule_episode(task, self.pricer, epsilon_at(progress), self.rng)
         ]
