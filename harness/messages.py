@@ -6,16 +6,18 @@ import pickle
 import resource
 import threading
 from dataclasses import dataclass
+from itertools import accumulate
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from suite.harness.record import Status
+from suite.instances.arrays import Floats
 from suite.instances.errors import InputError, InvalidSolution
-from suite.instances.flows import SparseFlows
+from suite.instances.flows import PackedFlows, SparseFlows
+from suite.instances.ragged import Ragged
 from suite.instances.solution import Solution
 
 GO, STOP = b"+", b"."
@@ -56,16 +58,26 @@ class Claim(NamedTuple):
     sets: list[bytes]
     shares: tuple[tuple[int, ...], bytes]
     """The shape, and the float64 contents."""
-    flows: tuple[tuple[int, int], bytes, bytes, bytes]
-    """The shape, and the float64 rates, int64 links and int64 row starts of a sparse matrix."""
+    flows: tuple[bytes, bytes, bytes, tuple[int, int]]
+    """The fields of `PackedFlows`."""
+
+    def unpacked(self) -> tuple[Ragged, Floats, PackedFlows]:
+        """Its sets, shares and flows, as the verifier takes them."""
+        ends = np.fromiter(accumulate(map(len, self.sets), initial=0), np.int64, len(self.sets) + 1)
+        sets = Ragged(ends // np.int32().itemsize, _array(b"".join(self.sets), np.int32))
+        starts, links, rates, shape = self.flows
+        flows = PackedFlows(_array(starts, np.int64), _array(links, np.int64), _array(rates, float), shape)
+        return sets, _array(self.shares[1], float).reshape(self.shares[0]), flows
 
     def solution(self, upper_bound: float | None = None) -> Solution:
         """The solution that is claimed."""
-        sets = [np.frombuffer(links, np.int32) for links in self.sets]
-        shape, rates, *places = self.flows
-        flows = csr_array((np.frombuffer(rates), *(np.frombuffer(part, np.int64) for part in places)), shape)
-        shares = np.frombuffer(self.shares[1]).reshape(self.shares[0])
-        return Solution(self.objective, sets, shares, SparseFlows.of(flows), upper_bound)
+        sets, shares, flows = self.unpacked()
+        return Solution(self.objective, sets.rows(), shares, SparseFlows.of(flows.matrix()), upper_bound)
+
+
+def _array(content: bytes, kind: type) -> np.ndarray:
+    """It is writable, since numba would compile the verifier once more for read-only arrays."""
+    return np.frombuffer(bytearray(content), kind)
 
 
 class Point(NamedTuple):

@@ -2,10 +2,14 @@
 
 import math
 
+import numpy as np
+
 from suite.harness.messages import Claim, Ended, Point
 from suite.harness.protocol import CHECKPOINT, CLOSE, Protocol
 from suite.harness.record import Status, Trace
-from suite.instances import TOLERANCE, Instance, InvalidSolution, Reference, Solution, verify
+from suite.instances import TOLERANCE, Instance, InvalidSolution, Reference, Solution
+from suite.instances.set_verifier import valid_sets
+from suite.instances.verifier import check_claims, delivered
 from suite.solvers.base import MOST_REPEATS
 from suite.solvers.plugins.builtin import Track
 
@@ -30,6 +34,7 @@ class Referee:
         self.exact_calls = 0
         self._instance, self._reference, self._protocol, self._track = instance, reference, protocol, track
         self._best: Claim | None = None
+        self._valid_sets: set[bytes] = set()
         self._objective, self._bound = -math.inf, math.inf
 
     def judge(self, point: Point) -> None:
@@ -74,7 +79,7 @@ class Referee:
         return self._bound if self._bound < math.inf else None
 
     def _accept(self, point: Point) -> bool:
-        objective = verify(self._instance, point.claim.solution()) if point.claim else self._objective
+        objective = self._verified(point.claim) if point.claim else self._objective
         bound = min(self._bound, math.inf if point.bound is None else point.bound)
         feasible = {
             "the reference": self._reference.objective if self._confirmed else -math.inf,
@@ -90,6 +95,15 @@ class Referee:
         if objective > self._objective:
             self._best, self._objective = point.claim, objective
         return improved
+
+    def _verified(self, claim: Claim) -> float:
+        """As `verify`. A set that is byte for byte one of the last claim's has passed already."""
+        fresh = [np.frombuffer(links, np.int32) for links in claim.sets if links not in self._valid_sets]
+        valid_sets(self._instance, fresh)
+        self._valid_sets = set(claim.sets)
+        objective = delivered(self._instance, *claim.unpacked())
+        check_claims(objective, claim.objective)
+        return objective
 
     def _ending_due(self, point: Point) -> Status | None:
         reached = self._has_share(self._protocol.target)

@@ -10,7 +10,8 @@ import numpy as np
 
 from suite.harness.clock import Clock
 from suite.harness.messages import Claim, Ended, Line, Point, Started, ending_of
-from suite.instances import TOLERANCE, Instance, InvalidSolution, Solution, flow_matrix
+from suite.instances import TOLERANCE, Instance, InvalidSolution, Solution
+from suite.instances.flows import packed_flows
 from suite.instances.set_verifier import valid_set
 from suite.solvers.base import Method, Pricer, Solver
 from suite.solvers.engine.loop import iterate
@@ -102,17 +103,16 @@ class _Reporter:
 def _claim(instance: Instance, solution: Solution) -> Claim:
     try:
         sets = [links if _is_index_array(links) else valid_set(instance, links) for links in solution.sets]
-        shares, flows = np.asarray(solution.shares, np.float64), flow_matrix(solution.flows)
+        shares, flows = np.asarray(solution.shares, np.float64), packed_flows(solution.flows)
     except InvalidSolution:
         raise
     except (TypeError, ValueError) as error:
         raise InvalidSolution(f"The sets, shares and flows must be arrays of numbers: {error}.") from None
-    used, starts = (places.astype(np.int64).tobytes() for places in (flows.indices, flows.indptr))
     return Claim(
         float(solution.objective),
         [links.tobytes() for links in sets],
         (shares.shape, shares.tobytes()),
-        (flows.shape, flows.data.tobytes(), used, starts),
+        (flows.starts.tobytes(), flows.links.tobytes(), flows.rates.tobytes(), flows.shape),
     )
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from scipy.sparse import csr_array, issparse
 
-from suite.instances.arrays import Floats, Ints, frozen
+from suite.instances.arrays import Floats, Ints, Offsets, frozen
 
 _DENSE_DEMANDS, _DENSE_ENTRIES = 500, 10_000_000
 
@@ -86,13 +86,35 @@ def flow_matrix(flows: Any) -> csr_array:
         return flows.matrix
     if issparse(flows):
         return csr_array(flows, dtype=np.float64)
+    return packed_flows(flows).matrix()
+
+
+class PackedFlows(NamedTuple):
+    """The arrays of a sparse matrix of flows. On a small network, scipy's checks cost more than its work."""
+
+    starts: Offsets
+    links: Offsets
+    rates: Floats
+    shape: tuple[int, int]
+
+    def matrix(self) -> csr_array:
+        """The flows as a scipy sparse matrix."""
+        return csr_array((self.rates, self.links, self.starts), self.shape)
+
+
+def packed_flows(flows: Any) -> PackedFlows:
+    """A copy of flows in any of the forms that a solution may hold."""
+    if isinstance(flows, SparseFlows) or issparse(flows):
+        matrix = flow_matrix(flows)
+        starts, links = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64)
+        return PackedFlows(starts, links, matrix.data.copy(), matrix.shape)
     dense = np.asarray(flows, np.float64)
     if dense.ndim != 2:
         raise ValueError(f"flows have two dimensions, not {dense.ndim}")
-    # This is several times quicker than scipy's own conversion on the small arrays of a benchmark run.
-    places = np.flatnonzero(dense != 0)
-    starts = np.searchsorted(places, np.arange(len(dense) + 1) * dense.shape[1])
-    return csr_array((dense.ravel()[places], places % max(dense.shape[1], 1), starts), dense.shape)
+    (rows, columns), entries = dense.shape, dense.ravel()
+    (places,) = (entries != 0).nonzero()
+    starts = places.searchsorted(np.arange(rows + 1) * columns)
+    return PackedFlows(starts, places % max(columns, 1), entries[places], (rows, columns))
 
 
 def spreading(groups: Ints, supply: Floats) -> csr_array:

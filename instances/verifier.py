@@ -1,36 +1,46 @@
 """Checks a solution from the network alone: it uses neither the conflict graph nor any solver's code."""
 
+import sys
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
 
-from suite.instances.arrays import Floats, Ints, Offsets
+from suite.instances.arrays import Bools, Floats, Ints, Offsets
 from suite.instances.errors import InvalidSolution
-from suite.instances.flows import flow_matrix
+from suite.instances.flows import PackedFlows, packed_flows
 from suite.instances.instance import Instance
+from suite.instances.ragged import Ragged
 from suite.instances.set_verifier import valid_sets
 from suite.instances.solution import TOLERANCE, Solution
 
 
 def verify(instance: Instance, solution: Solution) -> float:
-    """The objective that the solution delivers; raises InvalidSolution if it breaks a rule.
+    """The objective that the solution delivers; raises InvalidSolution if it breaks a rule."""
+    sets = valid_sets(instance, solution.sets)
+    objective = delivered(instance, sets, _shares(solution.shares), _flows(solution.flows))
+    check_claims(objective, solution.objective, solution.upper_bound)
+    return objective
+
+
+def delivered(instance: Instance, sets: Ragged, shares: Floats, flows: PackedFlows) -> float:
+    """The objective that the flows deliver on a schedule whose sets have passed `valid_sets`.
 
     Each violation is counted as the objective that it could buy. They are added up over the whole network,
     so neither many small ones, nor one huge capacity or weight, can buy anything.
     """
-    sets = valid_sets(instance, solution.sets)
-    shares, flows = _shares(solution.shares, len(sets.starts) - 1), _flows(solution.flows, instance)
+    _require_amounts("shares", shares, shares.shape, (len(sets.starts) - 1,))
+    _require_amounts("flows", flows.rates, flows.shape, (len(instance.demands), len(instance.links)))
+    if not _is_well_formed(flows.starts, flows.links, len(flows.rates), *flows.shape):
+        raise InvalidSolution("The sparse flows name a link that is out of range.")
     if shares.sum() > 1 + TOLERANCE:
         raise InvalidSolution(f"The shares add up to {shares.sum():.9g}, which is more than 1.")
 
-    weights, rates = instance.demand_weights, flows.data
-    starts, links = flows.indptr.astype(np.int64), flows.indices.astype(np.int32)
+    weights, rows = instance.demand_weights, (flows.starts, flows.links, flows.rates)
     outflows, leaks, leakiest = _balances(
-        starts, links, rates, instance.links, *instance.terminals, instance.demand_ends, len(instance.nodes)
+        *rows, instance.links, *instance.terminals, instance.demand_ends, len(instance.nodes)
     )
     objective = float((outflows / weights).min())
     slack = TOLERANCE * abs(objective)
@@ -40,59 +50,26 @@ def verify(instance: Instance, solution: Solution) -> float:
             f"Flow is not conserved: {leaks.sum():.3g} Mbit/s appear or vanish in all, most of it at "
             f"node {instance.nodes[leakiest[demand]]} for demand {demand + 1}."
         )
-    relative = rates / np.repeat(weights, np.diff(starts))
-    if not relative.max(initial=0) * np.finfo(float).eps <= slack and objective > 0:
-        raise InvalidSolution(
-            f"A flow of {rates.max():.3g} Mbit/s is so large that rounding could hide leaks."
-        )
 
-    # Parallel links pool their capacity. An overload is borne by the demands in proportion to their flows.
-    airtime = np.bincount(sets.members, np.repeat(shares, np.diff(sets.starts)), len(instance.links))
-    supply = np.bincount(instance.pairs, np.where(instance.wired, 1.0, airtime) * instance.capacities)
-    pairs = instance.pairs[links]
-    load = np.bincount(pairs, rates, len(supply))
-    excess = np.maximum(load - supply, 0)
-    unserved = np.divide(excess, load, out=np.zeros(len(load)), where=excess > 0)
-    if not (relative * unserved[pairs]).sum() <= slack:
-        worst = int(np.searchsorted(instance.pairs, np.bincount(pairs, relative * unserved[pairs]).argmax()))
+    bought, excess, largest = _overloads(
+        *sets, shares, *rows, weights, instance.pairs, instance.capacities, instance.wired
+    )
+    if not largest * sys.float_info.epsilon <= slack and objective > 0:
         raise InvalidSolution(
-            f"Links carry {excess.sum():.3g} Mbit/s more than the schedule gives them, most of it on "
+            f"A flow of {flows.rates.max():.3g} Mbit/s is so large that rounding could hide leaks."
+        )
+    if not bought.sum() <= slack:
+        worst = int(np.searchsorted(instance.pairs, bought.argmax()))
+        raise InvalidSolution(
+            f"Links carry {excess:.3g} Mbit/s more than the schedule gives them, most of it on "
             "{} -> {}.".format(*instance.ends(worst))
         )
-
-    _check_claims(solution, objective, slack)
     return objective
 
 
-def _shares(values: ArrayLike, count: int) -> Floats:
-    try:
-        shares = np.array(values, np.float64)
-    except (TypeError, ValueError):
-        raise InvalidSolution("The shares are not an array of numbers.") from None
-    _require_amounts("shares", shares, shares.shape, (count,))
-    return shares
-
-
-def _flows(values: Any, instance: Instance) -> csr_array:
-    try:
-        flows = flow_matrix(values)
-    except (TypeError, ValueError) as error:
-        raise InvalidSolution(f"The flows are not an array of numbers of the right shape: {error}.") from None
-    _require_amounts("flows", flows.data, flows.shape, (len(instance.demands), len(instance.links)))
-    if len(flows.data) and not 0 <= flows.indices.min() <= flows.indices.max() < len(instance.links):
-        raise InvalidSolution("The sparse flows name a link that is out of range.")
-    return flows
-
-
-def _require_amounts(name: str, values: Floats, shape: tuple[int, ...], expected: tuple[int, ...]) -> None:
-    if shape != expected:
-        raise InvalidSolution(f"The {name} have shape {shape}, where {expected} is expected.")
-    for value in values[~((values >= 0) & (values < np.inf))][:1]:
-        raise InvalidSolution(f"The {name} must be finite and not negative, but include {value}.")
-
-
-def _check_claims(solution: Solution, throughput: float, slack: float) -> None:
-    objective, bound = solution.objective, solution.upper_bound
+def check_claims(throughput: float, objective: object, bound: object = None) -> None:
+    """Raises InvalidSolution if the claimed objective is above the throughput, or the bound below it."""
+    slack = TOLERANCE * abs(throughput)
     if not (isinstance(objective, Real) and -np.inf < objective <= throughput + slack):
         raise InvalidSolution(
             f"The objective is claimed to be {objective}, but the flows deliver {throughput:.9g}."
@@ -103,10 +80,82 @@ def _check_claims(solution: Solution, throughput: float, slack: float) -> None:
         )
 
 
+def _shares(values: ArrayLike) -> Floats:
+    try:
+        return np.array(values, np.float64)
+    except (TypeError, ValueError):
+        raise InvalidSolution("The shares are not an array of numbers.") from None
+
+
+def _flows(values: Any) -> PackedFlows:
+    try:
+        return packed_flows(values)
+    except (TypeError, ValueError) as error:
+        raise InvalidSolution(f"The flows are not an array of numbers of the right shape: {error}.") from None
+
+
+def _require_amounts(name: str, values: Floats, shape: tuple[int, ...], expected: tuple[int, ...]) -> None:
+    if shape != expected:
+        raise InvalidSolution(f"The {name} have shape {shape}, where {expected} is expected.")
+    if values.size and not (values.min() >= 0 and values.max() < np.inf):
+        value = values[~((values >= 0) & (values < np.inf))][0]
+        raise InvalidSolution(f"The {name} must be finite and not negative, but include {value}.")
+
+
+@njit(cache=True)
+def _is_well_formed(starts: Offsets, used: Offsets, entries: int, demands: int, links: int) -> bool:
+    """Whether the other kernels, which check nothing, can read these sparse flows."""
+    sound = len(starts) == demands + 1 and starts[0] == 0 and starts[-1] == len(used) == entries
+    for demand in range(len(starts) - 1):
+        sound = sound and starts[demand] <= starts[demand + 1]
+    for link in used:
+        sound = sound and 0 <= link < links
+    return sound
+
+
+@njit(cache=True)
+def _overloads(
+    set_starts: Offsets,
+    members: Ints,
+    shares: Floats,
+    starts: Offsets,
+    used: Offsets,
+    rates: Floats,
+    weights: Floats,
+    pairs: Ints,
+    capacities: Floats,
+    wired: Bools,
+) -> tuple[Floats, float, float]:
+    """The objective that each pair's overload buys, all the overload, and the largest flow per weight.
+
+    Parallel links pool their capacity. An overload is borne by the demands in proportion to their flows.
+    """
+    airtime, count = np.zeros(len(pairs)), pairs[-1] + 1
+    supply, load, bought = np.zeros(count), np.zeros(count), np.zeros(count)
+    for place in range(len(shares)):
+        for k in range(set_starts[place], set_starts[place + 1]):
+            airtime[members[k]] += shares[place]
+    for link in range(len(pairs)):
+        supply[pairs[link]] += (1.0 if wired[link] else airtime[link]) * capacities[link]
+    for k in range(len(used)):
+        load[pairs[used[k]]] += rates[k]
+
+    excess = largest = 0.0
+    for pair in range(count):
+        excess += max(load[pair] - supply[pair], 0.0)
+    for demand in range(len(weights)):
+        for k in range(starts[demand], starts[demand + 1]):
+            pair, relative = pairs[used[k]], rates[k] / weights[demand]
+            largest = max(largest, relative)
+            if load[pair] > supply[pair]:
+                bought[pair] += relative * ((load[pair] - supply[pair]) / load[pair])
+    return bought, excess, largest
+
+
 @njit(cache=True)
 def _balances(
     starts: Offsets,
-    used: Ints,
+    used: Offsets,
     rates: Floats,
     links: Ints,
     terminal_starts: Offsets,

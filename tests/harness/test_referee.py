@@ -64,6 +64,26 @@ def test_an_open_run_goes_on_to_the_target_and_within_one_percent(objectives, ta
     assert judged(map(point, objectives), "open", target=target)[:2] == expected
 
 
+@pytest.mark.parametrize(
+    ("sets", "reason"), [([[0], [0, 0]], "repeated"), ([[0], [1]], "out of range"), ([[], []], "more than")]
+)
+def test_a_claim_gains_nothing_from_the_sets_that_passed_before_it(sets, reason):
+    referee = Referee(LINK, OPTIMUM, Protocol(), "open")
+    referee.judge(point(5))
+    solution = Solution(6, [np.array(links, np.int32) for links in sets], np.full(2, 0.3), np.array([[6.0]]))
+    with pytest.raises(Ended, match=reason):
+        referee.judge(Point(0.0, _claim(LINK, solution), None))
+
+
+@pytest.mark.parametrize(
+    ("starts", "link"), [([0, 1], 1), ([0, 1], -1), ([0, 1], 2**32), ([0, 2], 0), ([0], 0)]
+)
+def test_sparse_flows_that_point_outside_their_arrays_are_invalid(starts, link):
+    sound = point(5).claim
+    flows = np.array(starts).tobytes(), np.array([link]).tobytes(), *sound.flows[2:]
+    assert judged([Point(0.0, sound._replace(flows=flows), None)])[0] == "invalid"
+
+
 def test_the_trace_holds_the_best_objective_and_bound_so_far():
     referee = judged([point(5), point(7, bound=12), point(6, bound=13), point(6, bound=11)])[2]
     assert referee.trace.objective == [5, 7, 7, 7]
