@@ -90,6 +90,22 @@ def prepared(
         starting.warm_up = next_try
 
 
+def with_torch(zygote: Server, owner: Connection) -> Server:
+    """A copy of the zygote that has imported torch.
+
+    If that fails, it is the zygote itself. Each solver then tries the import, and says what went wrong.
+    """
+    watch = Watch(zygote, zygote.fork(template.serve_with_torch), _LOADING_MEMORY, owner)
+    watch.allow(_LOADING_SECONDS)
+    try:
+        watch.receive()
+    except (Ended, Died):
+        watch.end()
+        return zygote
+    watch.close_output()
+    return Server(watch.child.channel)
+
+
 def _await_loading(starting: Template) -> None:
     starting.watch.allow(_LOADING_SECONDS)
     try:

@@ -2,7 +2,8 @@
 
     supervisor - zygote (libraries and engine) - a template for each solver - one run at a time
 
-The zygote is forked before the first request arrives, so nothing below it has ever seen a reference.
+The zygote is forked before the first request arrives, so nothing below it has ever seen a reference. The
+templates of the built-in solvers that need torch come from a copy of the zygote, which imports it once.
 """
 
 import faulthandler
@@ -13,7 +14,7 @@ import signal
 import sys
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
@@ -23,11 +24,13 @@ from suite.harness.entrant import Entrant, SolverUnavailable, WarmUp
 from suite.harness.isolation import check_isolated, run_isolated
 from suite.harness.jobs import Check, Finished, Inspect, Job, Limits, parts_digest
 from suite.harness.machine import provenance
-from suite.harness.preparation import Template, prepared
+from suite.harness.preparation import Template, prepared, with_torch
 from suite.harness.processes import Server, run_and_exit, serve
 from suite.harness.template import warm_up_instance
 from suite.instances import InputError, verify
+from suite.instances.garbage import no_garbage_collection
 from suite.solvers.engine.loop import iterate
+from suite.solvers.plugins.builtin import BUILTINS
 from suite.solvers.plugins.choices import Choice
 from suite.solvers.plugins.fingerprint import file_digest
 from suite.solvers.pricers.random import Random
@@ -87,11 +90,17 @@ class Supervisor:
         return template
 
     def _prepare(self, choice: Choice, warm_up: WarmUp, limits: Limits, folder: Path) -> Template:
-        template = prepared(self._zygote, self._owner, choice, warm_up, limits, folder)
+        needs_torch = choice.source.builtin and BUILTINS[choice.source.name].needs_torch
+        zygote = self._zygote_with_torch if needs_torch else self._zygote
+        template = prepared(zygote, self._owner, choice, warm_up, limits, folder)
         if former := self._templates.get(template.loaded.entrant.choice):
             former.close()
         self._templates[template.loaded.entrant.choice] = template
         return template
+
+    @cached_property
+    def _zygote_with_torch(self) -> Server:
+        return with_torch(self._zygote, self._owner)
 
 
 def _is_alive(template: Template) -> bool:
@@ -102,8 +111,9 @@ def main(owner: Connection) -> None:
     """Serves the process at the other end until it hangs up."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     faulthandler.enable()
-    _warm_up()
-    gc.freeze()
+    with no_garbage_collection():
+        _warm_up()
+        gc.freeze()
     ours, theirs = Pipe()
     zygote = os.fork()
     if zygote == 0:

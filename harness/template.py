@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from suite.harness.messages import Ended, Line, Opened, Point, ending_of
 from suite.harness.processes import adopt_orphans, serve
 from suite.harness.solving import solve
 from suite.instances import InputError, Instance, Recipe, generate
+from suite.instances.garbage import no_garbage_collection
 from suite.solvers.base import Method, Pricer
 from suite.solvers.plugins.checker import check_solver
 from suite.solvers.plugins.choices import Choice
@@ -82,11 +84,19 @@ def prepare(choice: Choice, warm_up: WarmUp, limits: Limits, folder: Path, chann
     line.tell(
         Ready(can_fork=all(now <= then for now, then in zip(_threads_and_children(), before, strict=True)))
     )
-    with open(os.devnull, "wb") as nowhere:
-        for stream in (1, 2):
-            os.dup2(nowhere.fileno(), stream)
+    _discard_output()
     gc.freeze()  # Else the first collection in each run would copy every page.
     serve(channel, prepared)
+
+
+def serve_with_torch(channel: Connection) -> None:
+    """The main function of a process that imports torch, which takes seconds, and then forks templates."""
+    _discard_output()
+    with no_garbage_collection():
+        import_module("torch")
+        gc.freeze()
+    channel.send(Ready(can_fork=True))
+    serve(channel)
 
 
 def run(instance: Instance, seed: int, limits: Limits, channel: Connection, prepared: Prepared) -> None:
@@ -165,6 +175,12 @@ def _warmed(prepared: Prepared, line: Line, limits: Limits) -> Prepared:
         raise ending
     with Clock(line):  # A new object, which has learned nothing from the warm-up.
         return replace(prepared, method=prepared.make())
+
+
+def _discard_output() -> None:
+    with open(os.devnull, "wb") as nowhere:
+        for stream in (1, 2):
+            os.dup2(nowhere.fileno(), stream)
 
 
 def _load_failure(error: BaseException) -> InputError | Ended:

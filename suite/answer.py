@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from suite.instances import InputError, Instance, write_solution
-from suite.instances.files.solution_files import no_garbage_collection
+from suite.instances.garbage import no_garbage_collection
 from suite.instances.storage import write_atomically
 from suite.outputs import old_frame_files, output_files, require_room_for_answer
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from suite.harness.protocol import CLOSE, Protocol
@@ -83,13 +84,7 @@ def long_wait(jobs: Sequence["Job"], workers: int | None, searches: float = 0.0)
 
     `workers` is None on a cluster. A job whose reference is 0 needs one found, in up to `searches` seconds.
     """
-    costs = read_costs()
-
-    def duration(job: "Job") -> Duration:
-        like = _stand_in(job.about.split, len(job.instance.nodes), _is_plain(job.instance))
-        solver = job.entrant.info
-        return run_duration(solver.name, solver.track, costs.get(like, {}), job.limits.protocol)
-
+    duration = partial(_job_duration, read_costs())
     # References are found one at a time.
     unscored = {job.instance: job.about.split for job in jobs if not job.about.reference.objective}
     slow = [instance for instance, split in unscored.items() if not _has_quick_reference(instance, split)]
@@ -113,6 +108,19 @@ def long_wait(jobs: Sequence["Job"], workers: int | None, searches: float = 0.0)
 def _has_quick_reference(instance: "Instance", split: str) -> bool:
     """One is found within seconds on a plain network of up to 200 nodes, unless it is a large grid."""
     return bool(_stand_in("", len(instance.nodes), _is_plain(instance))) and base_name(split) != "grid-large"
+
+
+def with_short_runs_last(jobs: Sequence["Job"]) -> list["Job"]:
+    """The jobs, with those of the last instance by falling duration, so that the workers end together."""
+    costs, last = read_costs(), [job for job in jobs if job.instance is jobs[-1].instance]
+    earlier = [job for job in jobs if job.instance is not jobs[-1].instance]
+    return earlier + sorted(last, key=lambda job: -_job_duration(costs, job).seconds)
+
+
+def _job_duration(costs: Mapping[str, Mapping[str, Cost]], job: "Job") -> Duration:
+    like = _stand_in(job.about.split, len(job.instance.nodes), _is_plain(job.instance))
+    solver = job.entrant.info
+    return run_duration(solver.name, solver.track, costs.get(like, {}), job.limits.protocol)
 
 
 def _stand_in(split: str, nodes: int, is_plain: bool) -> str:

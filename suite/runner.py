@@ -8,6 +8,7 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
+from suite.estimates import with_short_runs_last
 from suite.harness.absences import absences, forget_absences, note_absence
 from suite.harness.jobs import Finished, Job
 from suite.harness.metrics import FAILURES
@@ -79,7 +80,7 @@ def make_runs(
     told: set[tuple[str, ...]] = set()
 
     def still_missing() -> Iterator[Job]:
-        for job in jobs:  # Another command may be at work in the same folder.
+        for job in with_short_runs_last(jobs):  # Another command may be at work in the same folder.
             if job.entrant.info.label in problems or is_done(job, results.find(job.key), retry):
                 display.advance(job, None, workers)
             else:

@@ -1,10 +1,8 @@
 """Solutions to and from JSON, where links are named by their nodes and channels."""
 
-import gc
 import json
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -19,6 +17,7 @@ from suite.instances.errors import InvalidSolution
 from suite.instances.files.documents import Flow, SolutionDocument, parsed
 from suite.instances.files.proof_files import parts_document, parts_from_document
 from suite.instances.flows import as_flows, flow_matrix, spreading
+from suite.instances.garbage import no_garbage_collection
 from suite.instances.instance import Instance
 from suite.instances.ragged import Ragged
 from suite.instances.set_verifier import sinr_in_set
@@ -30,18 +29,6 @@ def read_solution(path: str | Path, instance: Instance) -> Solution:
     """The solution in a file, not yet verified."""
     with reading(path), no_garbage_collection():
         return solution_from_document(load_json(path), instance)
-
-
-@contextmanager
-def no_garbage_collection() -> Iterator[None]:
-    """A large schedule is millions of small lists, and searching them for cycles doubles the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def write_solution(path: str | Path, instance: Instance, solution: Solution) -> None:

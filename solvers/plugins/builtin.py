@@ -1,6 +1,6 @@
 """The built-in solvers, named without importing them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Track = Literal["pricing", "open"]
@@ -13,10 +13,15 @@ class Builtin:
     reference: str
     track: Track
     summary: str
+    needs_torch: bool = False
 
 
 def _pricer(place: str, summary: str) -> Builtin:
     return Builtin(f"suite.solvers.pricers.{place}", "pricing", summary)
+
+
+def _trained(place: str, summary: str) -> Builtin:
+    return replace(_pricer(place, summary), needs_torch=True)
 
 
 def _rival(place: str, summary: str) -> Builtin:
@@ -30,12 +35,12 @@ BUILTINS = {
     "exact": _pricer("exact:Exact", "The heaviest set, exactly, by our fastest search."),
     "mrc": _pricer("mrc:Mrc", "The bottleneck links with the most residual capacity."),
     "smoothed": _pricer("smoothed:Smoothed", "The heaviest set under smoothed duals."),
-    "rl": _pricer("rl.pricer:Rl", "The paper's attention network, then a search on its clues."),
-    "gnn": _pricer("gnn.pricer:Gnn", "A heavy set where a graph network expects the traffic."),
+    "rl": _trained("rl.pricer:Rl", "The paper's attention network, then a search on its clues."),
+    "gnn": _trained("gnn.pricer:Gnn", "A heavy set where a graph network expects the traffic."),
     "guided": _pricer("guided:Guided", "A heavy set on the routes of the clique relaxation."),
-    "q-table": _pricer("q_learning.q_table.pricer:QTable", "A table of Q-values picks a cheap rule."),
-    "dqn": _pricer("q_learning.dqn.pricer:Dqn", "A deep Q-network picks a cheap rule."),
-    "graph-q": _pricer("q_learning.graph_q.pricer:GraphQ", "A graph network gives each link a Q-value."),
+    "q-table": _trained("q_learning.q_table.pricer:QTable", "A table of Q-values picks a cheap rule."),
+    "dqn": _trained("q_learning.dqn.pricer:Dqn", "A deep Q-network picks a cheap rule."),
+    "graph-q": _trained("q_learning.graph_q.pricer:GraphQ", "A graph network gives each link a Q-value."),
     "ant-q": _pricer("q_learning.ant_q.pricer:AntQ", "Ants build sets, and learn AQ values during the run."),
     "clique-cg": Builtin(
         "suite.solvers.clique_cg.solver:CliqueCg", "open", "Routes by cliques, schedules, and proves a bound."

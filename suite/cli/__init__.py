@@ -1,6 +1,7 @@
 """The `suite` command. Each command is a thin call into a Python function, imported when it runs."""
 
 import errno
+import gc
 import sys
 import warnings
 from typing import Any
@@ -15,6 +16,8 @@ from suite.cli.network import NetworkCommand
 from suite.instances.errors import InputError, InputWarning
 from suite.solvers.interrupts import clean_interrupts
 
+_RARE_FULL_COLLECTIONS = 2000, 10, 100
+"""The garbage collector's thresholds. A full collection takes 0.1 s once the libraries are imported."""
 _usual_warning_text = warnings.formatwarning
 
 app = typer.Typer(
@@ -42,6 +45,7 @@ app.command()(report.publish)
 
 def main() -> None:
     """Runs the command line; bad input gives one message and exit status 2."""
+    gc.set_threshold(*_RARE_FULL_COLLECTIONS)
     escape_what_cannot_be_printed()
     warnings.formatwarning = _warning_text  # type: ignore[assignment]
     try:
@@ -50,6 +54,8 @@ def main() -> None:
     except (InputError, OSError) as error:
         print(f"Error: {_explained(error)}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # Else Python would search the libraries' objects several more times as it exits.
 
 
 def _warning_text(message: Warning | str, category: type[Warning], *place: Any) -> str:

@@ -6,6 +6,7 @@ import pytest
 
 from suite.harness.entrant import SolverUnavailable
 from suite.harness.jobs import Inspect, Limits
+from suite.harness.plan import enter, jobs_for
 from suite.harness.watch import KEPT
 from suite.harness.workers import Pool
 from suite.instances import verify
@@ -237,3 +238,13 @@ def test_a_worker_that_cannot_start_shows_why(startup, cause, tmp_path, monkeypa
     with Pool() as pool, pytest.raises(SolverUnavailable, match=f"(?s){cause}") as raised:
         pool.workers(1)[0].ask(Inspect(choose("greedy")[0], Limits()))
     assert "memory" not in str(raised.value).replace(str(tmp_path), "")
+
+
+def test_a_broken_torch_is_named_and_spares_the_solvers_that_need_none(small_cases, tmp_path, monkeypatch):
+    (tmp_path / "torch.py").write_text("raise ImportError('libcudnn is missing')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with Pool() as pool:
+        entrants, _ = enter(choose("dqn,greedy"), Limits(), pool)
+        (_, broken), (_, sound) = pool.run(jobs_for(entrants, small_cases[:1], 1, Limits()), 1)
+    assert "libcudnn is missing" in str(broken)
+    assert sound.record.trace.objective

@@ -5,9 +5,14 @@ import pytest
 
 import suite
 from suite.cli.list import list_
-from suite.estimates import Duration, run_duration
+from suite.estimates import Duration, run_duration, with_short_runs_last
+from suite.harness.jobs import Limits
+from suite.harness.plan import enter, jobs_for
 from suite.harness.protocol import Protocol
+from suite.harness.workers import Pool
+from suite.instances import load_split
 from suite.reports.costs import Cost
+from suite.solvers.plugins.choices import choose
 
 PUBLISHED = {"greedy": Cost(2, 100, 0), "mwis": Cost(20, 100, 0.25)}
 
@@ -25,6 +30,14 @@ PUBLISHED = {"greedy": Cost(2, 100, 0), "mwis": Cost(20, 100, 0.25)}
 )
 def test_a_run_is_judged_by_the_published_ones_or_by_its_limits(solver, track, protocol, expected):
     assert run_duration(solver, track, PUBLISHED, protocol) == expected
+
+
+def test_only_the_runs_of_the_last_instance_are_ordered_by_their_duration(monkeypatch):
+    monkeypatch.setattr("suite.estimates.read_costs", lambda: {"random-small@1": PUBLISHED})
+    entrants, _ = enter(choose("greedy,mwis"), Limits(), Pool())
+    jobs = with_short_runs_last(jobs_for(entrants, load_split("random-small", 3), 1, Limits()))
+    assert [job.entrant.info.name for job in jobs] == ["greedy", "mwis", "mwis", "greedy", "mwis", "greedy"]
+    assert with_short_runs_last([]) == []
 
 
 class Started(Exception):
