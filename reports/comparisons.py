@@ -50,9 +50,9 @@ def profile(board: Board, metric: Metric) -> Chart:
     )
 
 
-def savings(standing: Standing, baseline: Standing) -> Floats:
+def savings(standing: Standing, baseline: Standing, time: Metric = TIME) -> Floats:
     """The percentage of the baseline's time to target that a solver saves, on each instance of both."""
-    pairs = [map(TIME.unscaled, pair) for pair in standing.pairs(baseline, TIME)]
+    pairs = [map(time.unscaled, pair) for pair in standing.pairs(baseline, time)]
     return np.array([100 * (1 - own / other) for own, other in pairs if other > 0])
 
 

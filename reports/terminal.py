@@ -47,11 +47,14 @@ def print_boards(boards: Sequence[Board]) -> None:
 
 
 def print_claims(claims: Table) -> None:
-    """Prints each claim's verdict, with the evidence below it."""
+    """Prints each claim, and below it the verdict and the evidence for each reading."""
     console, shown = _console(), RichTable(box=None, show_header=False, pad_edge=False)
     shown.add_column(no_wrap=True)
-    for claim, verdict, evidence in (row.cells for row in claims.rows):
-        shown.add_row(Text(verdict.text, "bold"), Text.assemble(claim.text, "\n", (evidence.text, "dim")))
+    for claim, rows in grouped(claims.rows, lambda row: row.cells[0].text).items():
+        shown.add_row("", Text(claim))
+        for _, verdict, evidence, reading, _ in (row.cells for row in rows):
+            which = "" if reading.text == "-" else f"With {reading.text}: "
+            shown.add_row(Text(verdict.text, "bold"), Text(which + evidence.text, "dim"))
     console.print(Text.assemble("\n", (claims.title, "bold")), Text(claims.note), shown, sep="\n")
 
 

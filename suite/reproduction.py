@@ -13,8 +13,9 @@ from suite.instances.generation.splits import PAPER_SPLITS, find_manifest
 from suite.outputs import REPRODUCTION_PAGE
 from suite.reports.boards import Board, make_boards
 from suite.reports.report import write_report
-from suite.reports.reproduction.experiments import MODELS, Experiments, complete
+from suite.reports.reproduction.experiments import Experiments, complete, under_todays_label
 from suite.reports.reproduction.page import write_reproduction
+from suite.reports.reproduction.readings import LITERAL, MODEL_SIZES, rl_solvers
 from suite.reports.selection import BASELINE
 from suite.reports.tables import Table
 from suite.solvers.plugins.builtin import PAPER
@@ -37,13 +38,14 @@ class Stage:
     subfolder: str = ""
 
 
+SOLVERS = (LITERAL.solver(), *PAPER)
 STANDARD = (
-    Stage("Tables I to III, Figures 2 and 3", PAPER, list(PAPER_SPLITS), 200),
-    Stage("Figure 4a", [*MODELS.values(), BASELINE], ["size-sweep"], 100),
-    Stage("Figure 4b", [MODELS["medium"], BASELINE], ["power-sweep"], 50),
+    Stage("Tables I to III, Figures 2 and 3", SOLVERS, list(PAPER_SPLITS), 200),
+    Stage("Figure 4a", [*rl_solvers(*MODEL_SIZES), BASELINE], ["size-sweep"], 100),
+    Stage("Figure 4b", [*rl_solvers("medium"), BASELINE], ["power-sweep"], 50),
 )
 CONVERGED = Stage(
-    "Table II, second reading", PAPER, list(PAPER_SPLITS), 25, Protocol(target=1.0), "converged"
+    "Table II, second reading", SOLVERS, list(PAPER_SPLITS), 25, Protocol(target=1.0), "converged"
 )
 
 
@@ -118,5 +120,5 @@ def _boards(out: Path, stages: Iterable[Stage]) -> dict[str, Board]:
         splits = {find_manifest(split).label for split in stage.splits}
         records = Results(out / stage.subfolder).records()
         fitting = [r for r in records if r.instance.split in splits and r.protocol == stage.protocol]
-        boards |= complete(make_boards(fitting), stage.solvers)
+        boards |= complete(make_boards(list(map(under_todays_label, fitting))), stage.solvers)
     return boards

@@ -1,120 +1,156 @@
 """The paper's claims, each put to a test on our runs."""
 
-import math
-from collections.abc import Sequence
-from statistics import fmean, median
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from suite.harness.metrics import ITERATIONS, OBJECTIVE, TIME, Metric
-from suite.harness.statistics import paired_ratio
+from suite.harness.metrics import ITERATIONS, TIME
 from suite.instances.generation.splits import PAPER_SPLITS
-from suite.reports.boards import Board, grouped
-from suite.reports.comparisons import savings
+from suite.reports.boards import Board
 from suite.reports.reproduction import printed
-from suite.reports.reproduction.experiments import MODELS, Experiments
-from suite.reports.reproduction.verdicts import NOT_RUN, Finding, all_of, at_least, below_zero, mostly
+from suite.reports.reproduction.evidence import (
+    HEURISTICS,
+    Scope,
+    best_objective,
+    fewer,
+    reaches,
+    saves_between,
+    steadier,
+)
+from suite.reports.reproduction.experiments import Experiments
+from suite.reports.reproduction.readings import READINGS, Reading
+from suite.reports.reproduction.verdicts import Finding, all_of, at_least
 from suite.reports.selection import BASELINE
-from suite.reports.tables import Cell, Column, Row, Table, number
+from suite.reports.tables import Cell, Column, Row, Table
 
 MARGIN = 1.16
 """The paper's "within 16%". We also read its "almost on the same level" as this."""
 POWERS = (0.5, 1, 2, 4)
-HEURISTICS = ("random", "greedy", "mrc")
+EXHIBITS = {
+    "table-1": "Table I",
+    "table-2-within-10": "Table II",
+    "table-3": "Table III",
+    "figure-3": "Figure 3",
+    "figure-4a": "Figure 4a",
+    "figure-4b": "Figure 4b",
+}
+"""The tables and figures that claims rest on, by their address in the page."""
 
 
-def claims(experiments: Experiments) -> Table:
-    """A row per claim: where the paper makes it, the verdict under our set-up, and the evidence."""
-    every, large = experiments.boards(*PAPER_SPLITS), experiments.boards("random-large", "grid-large")
-    random_large = [board.standings for board in experiments.boards("random-large")]
-    saved = [share for own in random_large for share in savings(own["rl"], own[BASELINE])]
-    solved = [key in board.standings["rl"].solved for board in every for key in board.problems]
-    sizes, powers = _levels(experiments, "size-sweep"), _levels(experiments, "power-sweep")
-    medium = MODELS["medium"]
-    findings = {
-        "RL gets within 10% of the optimum on most instances (abstract).": mostly(solved),
-        "MWIS needs fewer iterations than Random, Greedy and MRC (IV-A).": all_of(
-            {f"against {other}": _fewer(every, BASELINE, other, ITERATIONS) for other in HEURISTICS}
+@dataclass(frozen=True)
+class Claim:
+    """What the paper says and where, one of `EXHIBITS`, and what we find."""
+
+    text: str
+    exhibit: str
+    findings: dict[str, Finding]
+    """By the title of the reading of RL. One that holds whatever the reading has an empty title."""
+
+
+def claims(experiments: Experiments) -> list[Claim]:
+    """The claims in the paper's order."""
+
+    def on(*splits: str) -> Scope:
+        return {split: experiments.standard.get(split) for split in splits}
+
+    every, large = on(*PAPER_SPLITS), on("random-large", "grid-large")
+    return [
+        _of_rl(
+            "RL gets within 10% of the optimum on most instances (abstract).",
+            "table-1",
+            lambda rl: reaches(every, rl.solver()),
         ),
-        "Over all splits, RL takes less time than MWIS (IV-B).": _fewer(every, "rl", BASELINE, TIME),
-        "On large instances, RL takes less time than MWIS (IV-B).": _fewer(large, "rl", BASELINE, TIME),
-        "On random-large, most of RL's time savings are between 15% and 37% (IV-B).": _mostly_between(
-            saved, 15, 37
+        Claim(
+            "MWIS needs fewer iterations than Random, Greedy and MRC (IV-A).",
+            "table-2-within-10",
+            {"": all_of([fewer(every, BASELINE, other, ITERATIONS) for other in HEURISTICS])},
         ),
-        "On large instances, RL needs fewer iterations than MWIS (IV-C).": _fewer(
-            large, "rl", BASELINE, ITERATIONS
+        _of_rl(
+            "Over all splits, RL takes less time than MWIS (IV-B).",
+            "table-1",
+            lambda rl: fewer(every, rl.solver(), BASELINE, TIME),
         ),
-        "On large instances, RL's iterations vary less than those of MWIS (IV-C).": _steadier(large),
-        "RL has the best objective after 60 iterations in most scenarios (IV-D).": at_least(
-            2, {split: _best_objective(experiments.boards(split)) for split in printed.OBJECTIVES}
+        _of_rl(
+            "On large instances, RL takes less time than MWIS (IV-B).",
+            "table-1",
+            lambda rl: fewer(large, rl.solver(), BASELINE, TIME),
         ),
-        "On 200 nodes, the medium model needs at most 16% more iterations than the large one (IV-E).": _fewer(
-            sizes.get(200, []), medium, MODELS["large"], ITERATIONS, MARGIN
+        _of_rl(
+            "On random-large, most of RL's time savings are between 15% and 37% (IV-B).",
+            "figure-3",
+            lambda rl: saves_between(on("random-large"), rl.solver(), 15, 37),
         ),
-        "Trained at 1 mW, RL needs at most 16% more iterations than MWIS at each power (IV-E).": all_of(
-            {f"{mw} mW": _fewer(powers.get(mw, []), medium, BASELINE, ITERATIONS, MARGIN) for mw in POWERS}
+        _of_rl(
+            "On large instances, RL needs fewer iterations than MWIS (IV-C).",
+            "table-2-within-10",
+            lambda rl: fewer(large, rl.solver(), BASELINE, ITERATIONS),
         ),
-    }
+        _of_rl(
+            "On large instances, RL's iterations vary less than those of MWIS (IV-C).",
+            "table-2-within-10",
+            lambda rl: steadier(large, rl.solver()),
+        ),
+        _of_rl(
+            "RL has the best objective after 60 iterations in most scenarios (IV-D).",
+            "table-3",
+            lambda rl: at_least(2, [best_objective(on(split), rl.solver()) for split in printed.OBJECTIVES]),
+        ),
+        _of_rl(
+            "On 200 nodes, the medium model needs at most 16% more iterations than the large one (IV-E).",
+            "figure-4a",
+            lambda rl: _across_sizes(experiments, rl),
+        ),
+        _of_rl(
+            "Trained at 1 mW, RL needs at most 16% more iterations than MWIS at each power (IV-E).",
+            "figure-4b",
+            lambda rl: all_of([_at_power(experiments, rl, power) for power in POWERS]),
+        ),
+    ]
+
+
+def claims_table(found: Sequence[Claim]) -> Table:
+    """A row per claim and reading."""
     rows = [
-        Row([Cell(claim), Cell(found.verdict, best=True), Cell(found.evidence)])
-        for claim, found in findings.items()
+        Row(
+            [
+                Cell(claim.text),
+                Cell(finding.verdict, best=True),
+                Cell(" ".join(finding.sentences)),
+                Cell(reading or "-"),
+                Cell(EXHIBITS[claim.exhibit]),
+            ]
+        )
+        for claim in found
+        for reading, finding in claim.findings.items()
     ]
     note = (
         "Verdicts hold for our set-up only. Each comes from paired tests over instances at 5%, with misses "
-        "at the full budget: supported if the claim is shown, not supported if its opposite is."
+        "at the full budget: supported if the claim is shown, not supported if its opposite is. Ratios are "
+        "of geometric means. RL with greedy search is the paper's literal algorithm."
     )
-    columns = [Column(title, numeric=False) for title in ("Claim", "Verdict", "Evidence")]
+    columns = [Column(title, numeric=False) for title in ("Claim", "Verdict", "Evidence", "RL with", "See")]
     return Table("claims", "The paper's claims", columns, rows, note)
 
 
-def _levels(experiments: Experiments, sweep: str) -> dict[float, list[Board]]:
+def _of_rl(text: str, exhibit: str, test: Callable[[Reading], Finding]) -> Claim:
+    findings = {reading.title: test(reading) for reading in READINGS}
+    first, *others = findings.values()
+    neither_ran = first.verdict == "not run" and all(other == first for other in others)
+    return Claim(text, exhibit, {"": first} if neither_ran else findings)
+
+
+def _across_sizes(experiments: Experiments, rl: Reading) -> Finding:
+    scope = {"the 200-node networks of size-sweep": _level(experiments, "size-sweep", 200)}
+    wording = "The medium model takes {} times the iterations of the large one"
+    return fewer(scope, rl.solver("medium"), rl.solver("large"), ITERATIONS, MARGIN, wording)
+
+
+def _at_power(experiments: Experiments, rl: Reading, power: float) -> Finding:
+    scope = {"power-sweep": _level(experiments, "power-sweep", power)}
+    wording = f"At {power} mW, RL takes {{}} times the iterations of MWIS"
+    return fewer(scope, rl.solver("medium"), BASELINE, ITERATIONS, MARGIN, wording)
+
+
+def _level(experiments: Experiments, sweep: str, level: float) -> Board | None:
     runs = [run for board in experiments.boards(sweep) for run in board.runs]
-    levels = grouped(runs, lambda run: (run.record.instance.level or ("", 0.0))[1])
-    return {level: [Board(levels[level])] for level in sorted(levels)}
-
-
-def _pairs(boards: Sequence[Board], one: str, other: str, metric: Metric) -> list[tuple[float, float]]:
-    return [pair for board in boards for pair in board.standings[one].pairs(board.standings[other], metric)]
-
-
-def _fewer(boards: Sequence[Board], one: str, other: str, metric: Metric, factor: float = 1) -> Finding:
-    pairs = _pairs(boards, one, other, metric)
-    ratio = paired_ratio(pairs, metric.shift or 0)
-    figures = f"ratio {ratio.value:.2f}" if ratio else "no ratio"
-    return below_zero([own - theirs - math.log(factor) for own, theirs in pairs], figures)
-
-
-def _mostly_between(saved: Sequence[float], least: float, most: float) -> Finding:
-    """The median tells a reader on which side the others lie."""
-    if not saved:
-        return NOT_RUN
-    found = mostly([least <= share <= most for share in saved])
-    return Finding(found.verdict, f"{found.evidence}; the median saving is {median(saved):z.0f}%")
-
-
-def _steadier(boards: Sequence[Board]) -> Finding:
-    def distances(label: str) -> list[float]:
-        found = []
-        for board in boards:
-            means = board.standings[label].means(ITERATIONS)
-            counts = [ITERATIONS.unscaled(means[key]) for key in board.problems]
-            found += [abs(amount - median(counts)) for amount in counts]
-        return found
-
-    ours, theirs = distances("rl"), distances(BASELINE)
-    if not ours:
-        return NOT_RUN
-    figures = f"mean distance from the median {number(fmean(ours))} against {number(fmean(theirs))}"
-    return below_zero([own - other for own, other in zip(ours, theirs, strict=True)], figures)
-
-
-def _best_objective(boards: Sequence[Board]) -> Finding:
-    if not boards:
-        return NOT_RUN
-    leads = {
-        other: [theirs - own for own, theirs in _pairs(boards, "rl", other, OBJECTIVE)]
-        for other in (BASELINE, *HEURISTICS)
-    }
-    parts = {
-        other: below_zero(lead, f"{-fmean(lead):+z.1f} points against {other}")
-        for other, lead in leads.items()
-    }
-    return Finding(all_of(parts).verdict, parts[max(leads, key=lambda other: sum(leads[other]))].evidence)
+    runs = [run for run in runs if run.record.instance.level and run.record.instance.level[1] == level]
+    return Board(runs) if runs else None

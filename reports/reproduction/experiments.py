@@ -3,10 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from suite.reports.boards import Board, grouped, problem
-
-MODELS = {size: f"rl:model={size}" for size in ("small", "medium", "large")}
-"""The solvers of Figure 4a, by the size of the random networks that they were trained on."""
+from suite.harness.record import Record
+from suite.reports.boards import Board, grouped, problem, relabelled
+from suite.reports.reproduction.readings import LITERAL
 
 
 @dataclass(frozen=True)
@@ -19,17 +18,26 @@ class Experiments:
     """The seven splits, with runs that went on past the usual target."""
 
     def boards(self, *splits: str) -> list[Board]:
-        """These splits under the default protocol; none if any is missing, so no part speaks for all."""
-        return [self.standard[split] for split in splits] if self.standard.keys() >= set(splits) else []
+        """Those of these splits that have runs under the default protocol."""
+        return [self.standard[split] for split in splits if split in self.standard]
+
+
+def under_todays_label(record: Record) -> Record:
+    """Version 1 of `rl` always searched greedily, so its runs must not pass for those of local search."""
+    is_greedy = (record.solver.name, record.solver.version) == ("rl", 1)
+    return relabelled(record, record.solver.label + LITERAL.setting) if is_greedy else record
 
 
 def complete(boards: Sequence[Board], solvers: Collection[str]) -> dict[str, Board]:
-    """The runs of these solvers, on the instances that all of them ran. Of several machines, the busiest."""
+    """The runs of those of the solvers that ran, on the instances that they all did.
+
+    Of several machines, the busiest is taken.
+    """
     kept = []
     for board in (board for board in boards if board.timed):
         runs = [run for run in board.runs if run.record.solver.label in solvers]
-        instances = grouped(runs, lambda run: problem(run.record)).values()
-        runs = [run for own in instances if len(Board(own).standings) == len(solvers) for run in own]
+        instances, present = grouped(runs, lambda run: problem(run.record)), Board(runs).standings.keys()
+        runs = [run for own in instances.values() if Board(own).standings.keys() == present for run in own]
         kept += [Board(runs)] if runs else []
     splits = grouped(kept, lambda board: board.first.instance.split.partition("@")[0])
     return {split: max(own, key=lambda board: len(board.runs)) for split, own in splits.items()}

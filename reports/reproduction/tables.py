@@ -10,11 +10,16 @@ from suite.reports.boards import Board, problem
 from suite.reports.facts import Facts, facts
 from suite.reports.reproduction import printed
 from suite.reports.reproduction.experiments import Experiments
+from suite.reports.reproduction.readings import LITERAL, READINGS
 from suite.reports.selection import BASELINE
 from suite.reports.tables import MISSING, Cell, Column, Row, Table, number
 
 Measure = Callable[[Score, Board], float | None]
 _MISSES = "Means are over the runs that got there; a dash means that fewer than half did."
+_COLUMNS = {reading.solver(): Column("RL", reading.title) for reading in READINGS} | {
+    label: Column(name) for label, name in printed.SOLVERS.items() if label != "rl"
+}
+_NOT_RUN = Cell("-", detail="not run")
 
 
 @dataclass(frozen=True)
@@ -73,25 +78,27 @@ def _iterations_to_baseline(run: Score, board: Board) -> int | None:
 def _compare(
     name: str, title: str, note: str, paper: printed.Printed, boards: dict[str, Board], measure: Measure
 ) -> Comparison:
-    means, ratios = [], []
+    means: list[Row] = []
+    ratios: list[Row] = []
+    boards = {split: board for split, board in boards.items() if BASELINE in board.standings}
     for split, texts in paper.items():
-        theirs = [_printed(text) for text in texts]
-        baseline = theirs[list(printed.SOLVERS).index(BASELINE)].value
-        means.append(Row([Cell(split), Cell("paper"), *theirs], quiet=True))
-        ratios.append(
-            Row([Cell(split), Cell("paper"), *(_ratio(c.value, baseline) for c in theirs)], quiet=True)
-        )
+        theirs = dict(zip(printed.SOLVERS, map(_printed, texts), strict=True))
+        theirs[LITERAL.solver()] = theirs.pop("rl")
+        relative = {label: _ratio(cell.value, theirs[BASELINE].value) for label, cell in theirs.items()}
+        for rows, known in ((means, theirs), (ratios, relative)):
+            figures = [known.get(label, Cell("")) for label in _COLUMNS]
+            rows.append(Row([Cell(split), Cell("paper"), *figures], quiet=True))
         if board := boards.get(split):
             head = [Cell(split), Cell("ours", detail=counted(len(board.problems), "instance"))]
-            cells = [_ours(board, solver, measure) for solver in printed.SOLVERS]
+            cells = [_ours(board, solver, measure) for solver in _COLUMNS]
             means.append(Row([*head, *(mean for mean, _ in cells)]))
             ratios.append(Row([*head, *(ratio for _, ratio in cells)]))
         else:
-            absent = Row([Cell(split), Cell("ours", detail="not run"), *[MISSING] * len(theirs)])
+            absent = Row([Cell(split), Cell("ours", detail="not run"), *[MISSING] * len(_COLUMNS)])
             means.append(absent)
             ratios.append(absent)
     columns = [Column("Split", numeric=False), Column("Source", numeric=False)]
-    columns += map(Column, printed.SOLVERS.values())
+    columns += _COLUMNS.values()
     shown = [boards[split] for split in paper if split in boards]
     paired = "Each mean divided by that of MWIS; ours are over the instances on which both got there."
     return Comparison(
@@ -115,6 +122,8 @@ def _ours(board: Board, solver: str, measure: Measure) -> tuple[Cell, Cell]:
         }
         return {key: value for key, value in measured.items() if value is not None}
 
+    if solver not in board.standings:
+        return _NOT_RUN, _NOT_RUN
     ours, theirs, runs = found(solver), found(BASELINE), len(board.standings[solver].runs)
     detail = f"{len(ours)} of {runs} runs" if len(ours) < runs else ""
     if 2 * len(ours) < runs:

@@ -33,11 +33,11 @@ def test_interrupted_reproduction_writes_its_page_and_carries_on(small, tmp_path
         patch.setattr(reproduction, "run", interrupted)
         assert CliRunner().invoke(app, command).exit_code == 130
     before = Results(out).records()
-    assert (len(before), has_ours("table-1"), has_ours("table-2-value-of-mwis")) == (10, True, False)
+    assert (len(before), has_ours("table-1"), has_ours("table-2-value-of-mwis")) == (12, True, False)
 
     finished = CliRunner().invoke(app, command)
     assert finished.exit_code == 0, finished.output
     assert Results(out).records() == before
     assert has_ours("table-2-value-of-mwis")
     assert "How our set-up differs" in (out / "reproduction.html").read_text("utf-8")
-    assert finished.output.count("inconclusive") == 10
+    assert finished.output.count("not run") == 10
