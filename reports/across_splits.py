@@ -5,23 +5,13 @@ from dataclasses import replace
 from statistics import fmean
 
 from suite.harness.metrics import Metric
-from suite.reports.boards import Board, grouped
+from suite.reports.boards import grouped
 from suite.reports.leaderboard import ratio_cell, score_cell
 from suite.reports.ranking import Ranking
 from suite.reports.tables import MISSING, Cell, Column, Row, Table
 
 Cells = dict[str, Cell]
 """A split's part of a section, by solver."""
-
-
-def side_by_side(boards: Sequence[Board]) -> list[list[Board]]:
-    """The groups of two or more splits that ran under one protocol on one machine, or across machines."""
-    groups = []
-    for alike in grouped(boards, lambda b: (b.first.protocol, b.timed and b.machines[0])).values():
-        # Of a split that ran under several engines, the newest comes first.
-        newest = [own[0] for own in grouped(alike, lambda board: board.first.instance.split).values()]
-        groups += [newest] if len(newest) > 1 else []
-    return groups
 
 
 def across_splits(splits: Sequence[Ranking]) -> Table:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 from statistics import fmean
 from typing import TypeVar
 
@@ -232,6 +233,18 @@ def make_boards(
         else:
             boards += [together, *apart]
     return boards
+
+
+def side_by_side(boards: Sequence[Board]) -> list[list[Board]]:
+    """The boards in groups, of different splits that ran under one protocol on one machine, or across them.
+
+    The engine's version belongs to a split, so it may differ. A split's older engines are in later groups.
+    """
+    groups = []
+    for alike in grouped(boards, lambda b: (b.first.protocol, b.timed and b.machines[0])).values():
+        by_split = grouped(alike, lambda board: board.first.instance.split).values()
+        groups += [[board for board in turn if board] for turn in zip_longest(*by_split)]
+    return groups
 
 
 def _on(names: dict[str, str], record: Record) -> Record:

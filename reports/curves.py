@@ -6,7 +6,7 @@ import numpy as np
 
 from suite.harness.metrics import Score, first_point
 from suite.harness.record import Record
-from suite.instances.arrays import Floats
+from suite.instances.arrays import Bools, Floats, Ints
 from suite.instances.solution import TOLERANCE
 from suite.reports.boards import Board, grouped
 from suite.reports.charts import Axis, Chart, Series, rounded
@@ -31,18 +31,23 @@ def convergence(board: Board, by_time: bool) -> Chart:
         _SECONDS if by_time else _ITERATIONS,
         Axis("Objective (% of the reference)"),
         [line for line in series if line.x],
-        "The median, with the middle half of the runs as a band. Both end where too many runs were stopped.",
+        "The median, with the middle half of the runs as a band. Both end where too many runs were stopped."
+        + _without_curve([line.solver for line in series if not line.x], "half of the runs or more"),
         [("target", 100 * board.runs[0].target)],
     )
 
 
 def single_runs(runs: Sequence[Score], by_time: bool, unit: str = "Mbit/s") -> Chart:
     """Each solver's curve on one instance, for its lowest seed."""
-    reference, series = runs[0].record.instance.reference, []
+    reference, series, absent = runs[0].record.instance.reference, [], []
     for label, own in sorted(grouped(runs, lambda run: run.record.solver.label).items()):
         record = min((run.record for run in own), key=lambda record: record.seed)
         objectives = record.trace.objective
-        if objectives and (by_time or record.solver.track == "pricing"):
+        if not by_time and record.solver.track != "pricing":
+            continue
+        if not objectives:
+            absent.append(label)
+        else:
             hit = first_point(record, runs[0].target * reference.objective)
             kept = sorted({*_thinned(objectives), hit or 0, len(objectives) - 1})
             x = rounded(max(record.trace.seconds[k], _EARLIEST) for k in kept) if by_time else kept
@@ -54,13 +59,18 @@ def single_runs(runs: Sequence[Score], by_time: bool, unit: str = "Mbit/s") -> C
         _SECONDS if by_time else _ITERATIONS,
         Axis(f"Objective ({unit})"),
         series,
-        "One run of each solver, with its lowest seed. A line ends where its run did.",
+        "One run of each solver, with its lowest seed. A line ends where its run did."
+        + _without_curve(absent, "that run"),
         [
             ("reference", reference.objective),
             ("target", runs[0].target * reference.objective),
             (bound_name(runs[0].record).lower(), reference.upper_bound),
         ],
     )
+
+
+def _without_curve(labels: Sequence[str], which_runs: str) -> str:
+    return f" No curve for {', '.join(labels)}: {which_runs} found no solution." if labels else ""
 
 
 def _thinned(objectives: Sequence[float]) -> list[int]:
@@ -84,19 +94,32 @@ def _quartiles(records: Sequence[Record], by_time: bool) -> Series:
     for k, (record, x) in enumerate(zip(records, xs, strict=True)):
         shares = np.array([0, *record.trace.objective]) * 100 / record.instance.reference.objective
         least[k] = shares[np.searchsorted(x, grid, side="right")]
-        unknown = _could_improve(record) & (grid > (x[-1] if len(x) else 0))
+        end = max([record.seconds if by_time else 0, *x[-1:]])
+        unknown = _could_improve(record) & (grid > end)
         most[k] = np.where(unknown, np.inf, least[k])
     # A stopped run would have gone on to something between its last value and infinity. A quartile is
     # known where both ends give the same answer.
     low, high = (np.quantile(v, [0.25, 0.5, 0.75], axis=0, method="inverted_cdf") for v in (least, most))
     known = np.logical_and.accumulate(low == high, axis=1)
-    shown = np.flatnonzero(
-        known[1] & (low[1] > 0) & (grid >= np.quantile(spans[:, 0], 0.75, method="higher"))
-    )
+    shown = _shown_points(low[1], known[1])
+    band = shown[known[:, shown].all(axis=0)]
+    # Until three quarters of the runs have a solution, the band would reach down to nothing.
+    lower, upper = (np.where(low[0] > 0, low[edge], low[1])[band] for edge in (0, 2))
+    return Series(records[0].solver.label, *map(rounded, (grid[shown], low[1, shown], lower, upper)))
+
+
+def _shown_points(median: Floats, known: Bools) -> Ints:
+    """Where the median has a value that is known, and then its next rise, which it makes at least.
+
+    Without that rise, a solver whose runs end soon after their different starts would have no curve.
+    """
+    shown = np.flatnonzero(known & (median > 0))
+    if not len(shown):
+        return np.flatnonzero(median > 0)[:1]
+    after = shown[-1] + 1
     shown = shown[np.unique(np.linspace(0, len(shown) - 1, min(len(shown), _POINTS)).round().astype(int))]
-    band = shown[known[2, shown]]
-    label = records[0].solver.label
-    return Series(label, *map(rounded, (grid[shown], low[1, shown], low[0, band], low[2, band])))
+    rises = after < len(median) and median[after] > median[after - 1]
+    return np.append(shown, after) if rises else shown
 
 
 def _could_improve(record: Record) -> bool:

@@ -39,7 +39,7 @@ def facts(boards: Sequence[Board]) -> Facts:
         ("Target", f"{target * 100:g}% of the reference{rescored}"),
         ("Budget", f"{protocol.time_limit:g} s, {counted(protocol.max_iterations, 'iteration')}{room}"),
         ("Machine", "; ".join(machines)),
-        ("Engine", first.engine),
+        ("Engine", ", ".join(sorted({board.first.engine for board in boards}))),
     ]
     if doubts := _doubts(boards):
         found.append((REFERENCES, doubts))
@@ -107,8 +107,7 @@ def cautions(board: Board, others: Sequence[Board] = ()) -> list[str]:
         found.append(
             f"The baseline {board.selection.shown(wanted)} has no runs here, so there are no ratios."
         )
-    same_setting = [other for other in others if setting(other.first) == setting(board.first)]
-    if _published_track(board) and sum(bool(_published_track(other)) for other in same_setting) > 1:
+    if _published_apart(board, others):
         found.append(
             "The pricing track and the open track were published from different machines, so each has its "
             "own table, and their times do not compare."
@@ -123,16 +122,22 @@ def _published_track(board: Board) -> str:
     return tracks.pop() if only_published and len(tracks) == 1 else ""
 
 
+def _published_apart(board: Board, others: Sequence[Board]) -> bool:
+    """Whether it is one of two boards that differ only in their published track."""
+    same_setting = [other for other in others if setting(other.first) == setting(board.first)]
+    return bool(_published_track(board)) and sum(bool(_published_track(o)) for o in same_setting) > 1
+
+
 def variant(board: Board, siblings: Sequence[Board]) -> str:
     """What sets a board apart from the others of its split."""
-    parts = [_description(sibling) for sibling in siblings]
-    return ", ".join(own for k, own in enumerate(_description(board)) if len({part[k] for part in parts}) > 1)
+    own, *parts = (_description(each, siblings) for each in (board, *siblings))
+    return ", ".join(text for k, text in enumerate(own) if len({part[k] for part in parts}) > 1)
 
 
-def _description(board: Board) -> tuple[str, ...]:
+def _description(board: Board, siblings: Sequence[Board]) -> tuple[str, ...]:
     protocol, names = board.first.protocol, [short_name(machine) for machine in board.machines]
-    if track := _published_track(board):
-        place = f"{track.capitalize()} track"
+    if _published_apart(board, siblings):
+        place = f"{_published_track(board).capitalize()} track"
     elif board.timed:
         place = f"Machine {names[0]}"
     elif any(PUBLISHED in run.record.flags for run in board.runs):

@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from suite.instances.errors import counted
+from suite.reports.short_names import short_labels
 from suite.reports.styles import MARKERS
 from suite.reports.tables import number
 
@@ -46,6 +47,6 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = _JSON
-    environment.filters.update(packed=_packed, number=number, counted=counted)
+    environment.filters.update(packed=_packed, number=number, counted=counted, short_labels=short_labels)
     environment.globals.update(asset=_asset, markers=MARKERS)
     return environment

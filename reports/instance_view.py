@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from suite.harness.metrics import Score
 from suite.harness.protocol import WIDE_GAP
 from suite.harness.record import UNCONFIRMED, Record
+from suite.instances.errors import counted
 from suite.instances.generation.splits import SPLIT_RECIPES, base_name
 from suite.reports.drawing import Drawing
 from suite.reports.facts import Facts
@@ -27,11 +28,14 @@ def bound_name(record: Record) -> str:
 
 def instance_facts(runs: Sequence[Score], unit: str) -> Facts:
     """The reference and its bound, and any run that beat it."""
-    reference = runs[0].record.instance.reference
+    info = runs[0].record.instance
+    reference = info.reference
     found = [
         ("Reference", f"{reference.objective:.6g} {unit}"),
         (bound_name(runs[0].record), f"{reference.upper_bound:.6g} {unit} (gap {reference.gap:.2%})"),
     ]
+    if info.nodes and info.demands:
+        found.insert(0, ("Network", f"{counted(info.nodes, 'node')}, {counted(info.demands, 'demand')}"))
     if reference.gap > WIDE_GAP:
         found.append(("Optimum", "Open: the reference is the best known"))
     if is_new_best(best := best_run(runs)):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from suite.reports.across_splits import across_splits, side_by_side
-from suite.reports.boards import Board
+from suite.reports.across_splits import across_splits
+from suite.reports.boards import Board, side_by_side
 from suite.reports.facts import Facts, facts, variant
 from suite.reports.figure_files import write_figure
 from suite.reports.ranking import Ranking
@@ -32,6 +32,7 @@ def write_paper(views: Sequence[View], folder: Path) -> None:
             write_figure(chart, folder / f"{stem}-{chart.name}", looks)
     for track in ("pricing", "open"):
         groups = side_by_side([board for board in boards if board.track(track)])
+        groups = [group for group in groups if len(group) > 1]
         for group in groups:
             table = across_splits([Ranking(board, track) for board in group])
             stem = _new_stem(taken, table.name, variant(group[0], [other[0] for other in groups]))
@@ -57,7 +58,6 @@ def _slug(text: str) -> str:
 def _conditions(boards: Sequence[Board]) -> Facts:
     """The facts for a caption. Where there is only one machine, its letter would say nothing."""
     found = dict(facts(boards))
-    found["Engine"] = ", ".join(sorted({board.first.engine for board in boards}))
     if boards[0].timed:
         found["Machine"] = boards[0].first.provenance.cpu
     return list(found.items())

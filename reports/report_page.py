@@ -1,29 +1,33 @@
 """Puts `report.html` together: the overview, a view per board, and a packed view per instance."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, zip_longest
 
-from suite.harness.metrics import Score
 from suite.reports.boards import Board, grouped, problem
 from suite.reports.charts import Chart
 from suite.reports.comparisons import board_charts
 from suite.reports.curves import single_runs
 from suite.reports.drawing import Drawing
 from suite.reports.facts import REFERENCES, Facts, cautions, facts, variant
+from suite.reports.glossary import SECTIONS, terms_in
 from suite.reports.html import render
 from suite.reports.incidents import incidents
 from suite.reports.instance_view import instance_facts, objective_unit, runs_table
 from suite.reports.leaderboard import leaderboard, paired_tests
-from suite.reports.overview import comparable, overview
+from suite.reports.overview import overview
 from suite.reports.ranking import rankings
 from suite.reports.reference_view import references_table
+from suite.reports.solver_view import descriptions, opening_solvers
 from suite.reports.sources import Sources, is_drawn_by_default
+from suite.reports.split_view import GROUPS, about_split, group_of, split_titles
 from suite.reports.styles import Style, styles
 from suite.reports.tables import Table
 
 DRAWINGS = 300
 """How many networks a report draws unless told otherwise: enough for all splits and sweeps."""
+_OTHER_VIEWS = ("overview", "solvers", "method")
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ def make_views(boards: Sequence[Board]) -> list[View]:
         stem = stem[: len(split.partition("@")[0])].strip("-").lower() or "instances"
         for board in siblings:
             names = (f"{stem}-{k}" if k > 1 else stem for k in range(1, len(boards) + 3))
-            name = next(name for name in names if name not in views and name not in ("overview", "method"))
+            name = next(name for name in names if name not in views and name not in _OTHER_VIEWS)
             tracks = rankings(board)
             views[name] = View(
                 name=name,
@@ -67,16 +71,6 @@ def make_views(boards: Sequence[Board]) -> list[View]:
     return list(views.values())
 
 
-def overviews(boards: Sequence[Board]) -> list[tuple[Facts, list[Table]]]:
-    """The overview's parts, or none if there is only one split."""
-    if len({board.first.instance.split for board in boards}) < 2:
-        return []
-    return [
-        (facts(group), [table for track in ("pricing", "open") if (table := overview(group, track))])
-        for group in comparable(boards)
-    ]
-
-
 def solver_styles(boards: Sequence[Board]) -> dict[str, Style]:
     """One look per solver, for all boards. A renamed solver keeps its look."""
     shown = {board.selection.original(name): name for board in boards for name in board.standings}
@@ -86,40 +80,55 @@ def solver_styles(boards: Sequence[Board]) -> dict[str, Style]:
 def report_page(views: Sequence[View], sources: Sources, most_drawings: int | None) -> str:
     """The whole page."""
     boards = [view.board for view in views]
-    looks, drawings = solver_styles(boards), _drawings(boards, sources, most_drawings)
-    instances = {}
-    for view in views:
-        runs = grouped(view.board.runs, lambda run: problem(run.record))
-        instances[view.name] = [
-            (info.name, _instance_page(view, runs[key], looks, drawings.get(info.content_hash)))
-            for key, info in view.board.problems.items()
-        ]
-    return render(
+    solvers, drawings = descriptions(boards), _drawings(boards, sources, most_drawings)
+    own = {label for label, solver in solvers.items() if solver.own}
+    splits = grouped(views, lambda view: view.board.first.instance.split)
+    titles, groups = split_titles(splits), grouped(splits, lambda split: group_of(splits[split][0].board))
+    opening = {view.name: opening_solvers(view.board, own) for view in views}
+    fill = partial(
+        render,
+        styles=solver_styles(boards),
+        solvers=solvers,
+        titles=titles,
+        opening=opening,
+        terms_in=terms_in,
+    )
+    return fill(
         "report.html",
         title="Leaderboard",
-        splits=grouped(views, lambda view: view.board.first.instance.split),
-        overviews=overviews(boards),
-        instances=instances,
+        splits=splits,
+        groups={group: groups[group] for group in GROUPS if group in groups},
+        about={split: about_split(siblings[0].board) for split, siblings in splits.items()},
+        overview=overview([ranking for board in boards for ranking in rankings(board)]),
+        instances={view.name: _instance_pages(view, drawings, fill) for view in views},
         drawings=drawings,
         warnings=sources.warnings,
-        styles=looks,
+        glossary=SECTIONS,
     )
 
 
-def _instance_page(view: View, runs: list[Score], looks: dict[str, Style], drawing: Drawing | None) -> str:
-    unit = objective_unit(drawing, view.board.first.instance.split)
-    charts = [single_runs(runs, by_time, unit) for by_time in (False, True)[: 1 + view.board.timed]]
-    return render(
-        "instance.html",
-        view=view,
-        info=runs[0].record.instance,
-        facts=instance_facts(runs, unit)
-        + [fact for fact in view.facts if fact[0] not in ("Runs", REFERENCES)],
-        table=runs_table(runs, view.board.timed, unit),
-        charts=[chart for chart in charts if chart.series],
-        drawn=drawing is not None,
-        styles=looks,
-    )
+def _instance_pages(
+    view: View, drawings: dict[str, Drawing], fill: Callable[..., str]
+) -> list[tuple[str, str]]:
+    """Each instance's name and view."""
+    board, pages = view.board, []
+    by_problem = grouped(board.runs, lambda run: problem(run.record))
+    conditions = [fact for fact in view.facts if fact[0] not in ("Runs", REFERENCES)]
+    for key, info in board.problems.items():
+        runs, drawing = by_problem[key], drawings.get(info.content_hash)
+        unit = objective_unit(drawing, info.split)
+        charts = [single_runs(runs, by_time, unit) for by_time in (False, True)[: 1 + board.timed]]
+        page = fill(
+            "instance.html",
+            view=view,
+            info=info,
+            facts=instance_facts(runs, unit) + conditions,
+            table=runs_table(runs, board.timed, unit),
+            charts=[chart for chart in charts if chart.series],
+            drawn=drawing is not None,
+        )
+        pages.append((info.name, page))
+    return pages
 
 
 def _drawings(boards: Sequence[Board], sources: Sources, most: int | None) -> dict[str, Drawing]:

@@ -1,9 +1,10 @@
-"""Shortens long node ids for a drawing, and keeps the part that tells them apart."""
+"""Shortens long names of nodes and solvers, and keeps the part that tells them apart."""
 
 from collections.abc import Sequence
 from os.path import commonprefix
 
 _WIDTHS = (12, 18, 26)
+_LABEL_WIDTHS = (22, 28)
 _GAP = "\N{HORIZONTAL ELLIPSIS}"
 
 
@@ -12,12 +13,30 @@ def short_names(names: Sequence[str]) -> list[str]:
     long = [name for name in names if len(name) > _WIDTHS[0]]
     start = _shared_words(long)
     trimmed = {name: _GAP + name[len(start) :] if len(start) > 3 else name for name in long}
-    for width in _WIDTHS:
-        for head in (width - 1, 0, width // 2):
-            labels = [_cut(trimmed.get(name, name), head, width) for name in names]
-            if len(set(labels)) == len(set(names)):
-                return labels
-    return list(names)
+    cuts = [(head, width) for width in _WIDTHS for head in (width - 1, 0, width // 2)]
+    return _cut_apart([trimmed.get(name, name) for name in names], cuts) or list(names)
+
+
+def short_labels(labels: Sequence[str]) -> list[str]:
+    """The same for solvers. A long label first loses the parameters that all settings of its solver share."""
+    parts = [label.split(":") for label in labels]
+    trimmed = []
+    for label, (name, *parameters) in zip(labels, parts, strict=True):
+        others = [other[1:] for other in parts if other[0] == name]
+        telling = [each for each in parameters if not all(each in other for other in others)]
+        is_kept = len(label) <= _LABEL_WIDTHS[0] or len(others) == 1 or telling == parameters
+        trimmed.append(label if is_kept else f"{name}:{_GAP}{':'.join(telling)}")
+    cuts = [(head, width) for width in _LABEL_WIDTHS for head in (width // 2, width - 1, 0)]
+    return _cut_apart(trimmed, cuts) or list(labels)
+
+
+def _cut_apart(names: Sequence[str], cuts: Sequence[tuple[int, int]]) -> list[str] | None:
+    """The names after the first cut, of a head and a width, that leaves them all different."""
+    for head, width in cuts:
+        labels = [_cut(name, head, width) for name in names]
+        if len(set(labels)) == len(names):
+            return labels
+    return None
 
 
 def _shared_words(names: Sequence[str]) -> str:

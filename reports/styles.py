@@ -68,7 +68,7 @@ _BUILT_IN = {
 }
 _SPARE = [
     look
-    for look in product(("magenta", "red", "teal", "indigo", "olive", "green"), _DASHES, MARKERS)
+    for look in product(("magenta", "red", "teal", "orange", "olive", "brown"), _DASHES, MARKERS)
     if look[1:] not in {taken[1:] for taken in _BUILT_IN.values()}
 ]
 

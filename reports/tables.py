@@ -27,6 +27,8 @@ class Cell:
     """From 0 to 1: how strongly a page tints it."""
     misses: int = 0
     """How many runs behind it count at the full budget. If any do, it is shown with `MISS`."""
+    alarming: bool = False
+    """Some runs behind it failed."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Column:
     more_is_better: bool = False
     minor: bool = False
     """Left out of LaTeX, and of a terminal that is too narrow for it."""
+    about: str = ""
+    """Small print that only a page has room for."""
 
     @property
     def lines(self) -> list[str]:
@@ -57,7 +61,7 @@ class Row:
 
     cells: Sequence[Cell]
     solver: str | None = None
-    """Whose line it is, for its colour and for hiding it."""
+    """Whose line it is, for its colour and its description."""
     partial: bool = False
     """It lacks instances, so it stays below the others in any order."""
     quiet: bool = False

@@ -1,6 +1,7 @@
 """The leaderboard in a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from rich import box
 from rich.console import Console
@@ -10,40 +11,104 @@ from rich.text import Text
 from suite.harness.metrics import FAILURES
 from suite.harness.record import Record
 from suite.instances.errors import counted, printable
-from suite.reports.boards import Board, grouped, make_boards
-from suite.reports.facts import cautions, facts
+from suite.reports.boards import Board, grouped, make_boards, setting
+from suite.reports.facts import Facts, cautions, facts
 from suite.reports.leaderboard import leaderboard
+from suite.reports.overview import Overview, overview
 from suite.reports.published import published_rivals, why_unmatched
-from suite.reports.ranking import rankings
+from suite.reports.ranking import Ranking, rankings
+from suite.reports.solver_view import own_solvers
+from suite.reports.split_view import split_titles
 from suite.reports.tables import MISS, Table
 
 _WIDTH_OF_A_FILE = 130
 
 
 def print_leaderboard(records: Sequence[Record], target: float | None = None) -> None:
-    """Prints a ranked table for each split and track, and a place among the published results."""
+    """Prints a split's ranked tables or several splits' overview, and places among the published runs."""
     print_boards(make_boards(records, target, published_rivals(records)))
     for reason in why_unmatched(records):
         _console().print(Text(reason, "yellow"))
 
 
 def print_boards(boards: Sequence[Board]) -> None:
-    """Prints each board's facts, tables and failures."""
-    console = _console()
-    for board in boards:
-        (_, split), *others = facts([board])
-        console.print(Text.assemble("\n", (printable(split), "bold")))
-        console.print(Text(printable(" ".join(f"{name}: {value}." for name, value in others)), "dim"))
-        for caution in cautions(board, boards):
-            console.print(Text(caution, "yellow"))
-        for ranking in rankings(board):
-            _print_table(leaderboard(ranking))
-        failed = [run.record for run in board.runs if run.status in FAILURES]
-        for (label, status), own in grouped(failed, lambda r: (r.solver.label, r.status)).items():
-            example = f"On {own[0].instance.name}: {own[0].reason}"
-            console.print(
-                Text(printable(f"{label}: {status} in {counted(len(own), 'run')}. {example}"), "red")
-            )
+    """Prints the tables, none of which repeats another, and the failures."""
+    own = own_solvers(boards)
+    in_full, in_brief = _worth_printing(boards)
+    if summed_up := overview(in_full):
+        _print_overview(summed_up, own)
+    else:
+        for board, tracks in grouped(in_full, lambda ranking: ranking.board).items():
+            (_, split), *others = facts([board])
+            _print_heading(split, others)
+            for caution in cautions(board, boards):
+                _console().print(Text(printable(caution), "yellow"))
+            for ranking in tracks:
+                _print_table(leaderboard(ranking), own)
+    _print_places(in_brief, own)
+    _print_failures(boards)
+
+
+def _worth_printing(boards: Sequence[Board]) -> tuple[list[Ranking], list[Ranking]]:
+    """The rankings that get a table, and those that get a line.
+
+    Pricers that are ranked among the published ones are on two boards. A single one needs only the joint
+    table, which has its time. Several have a contest of their own, and a line gives their other places.
+    """
+    in_full, in_brief = [], []
+    for alike in grouped(boards, lambda board: setting(board.first)).values():
+        found = [ranking for board in alike for ranking in rankings(board)]
+        pricing = [ranking for ranking in found if ranking.track == "pricing"]
+        if len(pricing) == 2:  # Without published runs, there is one board or there are at least three.
+            joint, local = sorted(pricing, key=lambda ranking: ranking.board.timed)
+            is_contest = len(local.standings) > 1
+            found.remove(joint if is_contest else local)
+            in_brief += [joint] if is_contest else []
+        in_full += found
+    return in_full, in_brief
+
+
+def _print_overview(summed_up: Overview, own: Collection[str]) -> None:
+    _print_heading("Overview", summed_up.facts)
+    for summary in summed_up.summaries:
+        table = replace(summary.table, title=f"{summary.group.title}. {summary.table.title}", note="")
+        _print_table(table, own, least_brevity=2, footnote=False)
+        _console().print(_facts_text(summary.facts))
+    footnote = max(summary.table.footnote for summary in summed_up.summaries)
+    note = "Behind the best: the geometric mean over the splits. The page has each split's full table."
+    _console().print(Text(f"\n{footnote}\n{note}" if footnote else f"\n{note}"))
+
+
+def _print_places(joint: Sequence[Ranking], own: Collection[str]) -> None:
+    titles = split_titles(ranking.board.first.instance.split for ranking in joint)
+    places = [
+        (standing.solver.label, f"{rank} of {len(each.ranks)} on {titles[each.board.first.instance.split]}")
+        for each in joint
+        for standing, rank in each.ranks.items()
+        if standing.solver.label in own
+    ]
+    if places:
+        _console().print("\nAmong the published pricers, by iterations to target:")
+    for label, found in grouped(places, lambda place: place[0]).items():
+        _console().print(Text(printable(f"  {label} is number {', '.join(text for _, text in found)}.")))
+
+
+def _print_failures(boards: Sequence[Board]) -> None:
+    records = (run.record for board in boards if board.timed for run in board.runs)
+    failed = (record for record in records if record.status in FAILURES)
+    for (label, status), runs in grouped(failed, lambda run: (run.solver.label, run.status)).items():
+        line = (
+            f"{label}: {status} in {counted(len(runs), 'run')}. On {runs[0].instance.name}: {runs[0].reason}"
+        )
+        _console().print(Text(printable(line), "red"))
+
+
+def _print_heading(title: str, conditions: Facts) -> None:
+    _console().print(Text.assemble("\n", (printable(title), "bold")), _facts_text(conditions), sep="\n")
+
+
+def _facts_text(conditions: Facts) -> Text:
+    return Text(printable(" ".join(f"{name}: {value}." for name, value in conditions)), "dim")
 
 
 def print_claims(claims: Table) -> None:
@@ -58,19 +123,19 @@ def print_claims(claims: Table) -> None:
     console.print(Text.assemble("\n", (claims.title, "bold")), Text(claims.note), shown, sep="\n")
 
 
-def _print_table(table: Table) -> None:
+def _print_table(table: Table, own: Collection[str], least_brevity: int = 0, footnote: bool = True) -> None:
     console = _console()
     unlimited = console.options.update_width(10_000)
-    for brevity in range(5):
-        shown = _rich(table, brevity)
+    for brevity in range(least_brevity, 5):
+        shown = _rich(table, own, brevity)
         if console.measure(shown, options=unlimited).maximum <= console.width:
             break
-    console.print(Text.assemble("\n", (table.title, "bold")), shown, sep="")
-    for note in filter(None, (table.footnote, table.note)):
+    console.print(Text.assemble("\n", (printable(table.title), "bold")), shown, sep="")
+    for note in filter(None, (table.footnote if footnote else "", table.note)):
         console.print(Text(printable(note)))
 
 
-def _rich(table: Table, brevity: int) -> RichTable:
+def _rich(table: Table, own: Collection[str], brevity: int) -> RichTable:
     # First the minor columns go, then the numbers' small print, that of the names, and the padding.
     kept = [k for k, column in enumerate(table.columns) if not (brevity and column.minor)]
     shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, brevity < 4, 0, 0))
@@ -84,8 +149,10 @@ def _rich(table: Table, brevity: int) -> RichTable:
             cell = row.cells[k]
             has_room = brevity <= 1 if table.columns[k].numeric else brevity <= 2 or row.partial
             small = f" ({cell.detail})" if cell.detail and has_room else ""
-            style = "bold" if cell.best else ""
+            style = "red" if cell.alarming else "bold" if cell.best else ""
             mark = MISS if cell.misses else " " if table.has_misses(k) else ""
+            if table.columns[k].title == "Solver" and row.solver in own:
+                style, mark = "bold cyan", " (yours)"
             texts.append(Text.assemble((printable(cell.text), style), mark, (printable(small), "dim")))
         shown.add_row(*texts)
     return shown

@@ -2,19 +2,40 @@
 const styles = new Map(JSON.parse(document.getElementById("data:styles").textContent));
 const colour = (solver) => `var(--s${styles.get(solver).index})`;
 const plain = d3.format(",~r");
-const shortened = (name) => (name.length > 20 ? `${name.slice(0, 19)}…` : name);
-const roomFor = (series) => 14 + 7 * d3.max(series, (line) => shortened(line.solver).length);
+const shortLabels = JSON.parse(document.getElementById("data:short-labels").textContent);
+const shortened = (solver) => shortLabels[[...styles.keys()].indexOf(solver)];
+const onTwoLines = (solver) => (shortened(solver).length > 14 ? shortened(solver).replace(":", "\n:") : shortened(solver));
 
-function drawChart(figure, hidden, stressed) {
+function roomFor(series, width) {
+  const letters = d3.max(series.flatMap(({ solver }) => onTwoLines(solver).split("\n")), (line) => line.length);
+  return Math.min(14 + 7 * letters, 0.6 * width);
+}
+
+const MOST_BANDS = 4;
+
+// Draws these solvers, and gives those of them that have a curve, which the chart itself does not name.
+function drawChart(figure, solvers) {
   const chart = (figure.chart ??= JSON.parse(figure.querySelector("script").textContent));
   const holder = figure.querySelector(".chart");
-  const series = chart.series.filter((line) => !hidden.has(line.solver));
-  if (!series.length) return holder.replaceChildren("Every solver of this chart is hidden.");
+  const series = chart.series.filter((line) => solvers.includes(line.solver));
+  if (!series.length) {
+    holder.replaceChildren("None of this chart's solvers is chosen.");
+    return [];
+  }
   const width = Math.max(holder.clientWidth, 240);
-  const options = ({ histogram, stack }[chart.kind] ?? lines)(chart, series, stressed, width);
+  const draw = { histogram, stack }[chart.kind] ?? lines;
   const shared = { width, marginBottom: 40, style: { fontSize: "12px" } };
-  holder.replaceChildren(Plot.plot({ ...shared, ariaLabel: chart.title, ...options }));
+  holder.replaceChildren(Plot.plot({ ...shared, ariaLabel: chart.title, ...draw(chart, series, width) }));
+  figure.classList.toggle("crowded", series.length > MOST_BANDS);
+  return draw === lines ? series.map((line) => line.solver) : [];
 }
+
+// Lets the style sheet set off one solver's marks, with no need to draw again.
+const partOf = (solver, part) => (index, scales, values, dimensions, context, next) => {
+  const mark = next(index, scales, values, dimensions, context);
+  Object.assign(mark?.dataset ?? {}, { curve: solver, part });
+  return mark;
+};
 
 // 1, 2 and 5 times the powers of ten, or only the powers where that would be too many.
 function logTicks([low, high], most) {
@@ -31,7 +52,7 @@ function scale(axis, values, most) {
   return { label: axis.label, type: axis.log ? "log" : "linear", domain, ticks };
 }
 
-function lines(chart, series, stressed, width) {
+function lines(chart, series, width) {
   const steps = chart.kind === "steps";
   const curve = steps ? "step-after" : "linear";
   const points = series.map(({ solver, x, y, low, high }) =>
@@ -41,16 +62,14 @@ function lines(chart, series, stressed, width) {
   for (const own of points) {
     const { solver } = own[0];
     const { dashes, marker } = styles.get(solver);
-    const opacity = stressed === null || stressed === solver ? 1 : 0.15;
-    const fillOpacity = stressed === solver ? 0.25 : opacity * Math.min(0.18, 0.45 / series.length);
     const marked = steps ? [own[own.length >> 1], own.at(-1)] : own;
-    bands.push(Plot.areaY(own, { x: "x", y1: "low", y2: "high", curve, fill: colour(solver), fillOpacity }));
+    bands.push(Plot.areaY(own, { x: "x", y1: "low", y2: "high", curve, fill: colour(solver), render: partOf(solver, "band") }));
     strokes.push(
       Plot.line(own, {
-        x: "x", y: "y", curve, opacity, stroke: colour(solver), strokeWidth: 1.8, strokeLinecap: "butt",
-        strokeDasharray: dashes.join(" ") || undefined, ariaDescription: solver,
+        x: "x", y: "y", curve, stroke: colour(solver), strokeWidth: 1.8, strokeLinecap: "butt",
+        strokeDasharray: dashes.join(" ") || undefined, ariaDescription: solver, render: partOf(solver, "line"),
       }),
-      Plot.dot(marked, { x: "x", y: "y", r: 3.6, opacity, symbol: marker, fill: colour(solver) }),
+      Plot.dot(marked, { x: "x", y: "y", r: 3.6, symbol: marker, fill: colour(solver), render: partOf(solver, "dots") }),
     );
   }
   const all = points.flat();
@@ -78,15 +97,15 @@ function lines(chart, series, stressed, width) {
   };
 }
 
-function histogram(chart, series) {
+function histogram(chart, series, width) {
   const bars = series.flatMap(({ solver, x, y }) => y.map((count, k) => ({ solver, count, x1: x[k], x2: x[k + 1] })));
   const alone = chart.series.length === 1;
   return {
-    height: Math.max(300, 70 + 30 * series.length),
-    marginLeft: alone ? 46 : roomFor(series),
+    height: Math.max(alone ? 300 : 200, 70 + 30 * series.length),
+    marginLeft: alone ? 46 : roomFor(series, width),
     x: { label: chart.x.label, labelArrow: false, labelAnchor: "center", ticks: 5 },
     y: alone ? { label: chart.y.label, labelArrow: false, ticks: 5, tickFormat: (y) => (y % 1 ? "" : y), tickSize: 0, insetTop: 18 } : { axis: null, insetTop: 11 },
-    fy: { domain: series.map((line) => line.solver), label: null, tickFormat: shortened, axis: alone ? null : "left" },
+    fy: { domain: series.map((line) => line.solver), label: null, tickFormat: onTwoLines, axis: alone ? null : "left" },
     color: { type: "identity" },
     marks: [
       Plot.ruleY([0], { stroke: "var(--faint)" }),
@@ -99,14 +118,14 @@ function histogram(chart, series) {
   };
 }
 
-function stack(chart, series) {
+function stack(chart, series, width) {
   const total = (bar) => bar.y[0] + bar.y[1];
   return {
     height: 60 + 30 * series.length,
-    marginLeft: roomFor(series),
+    marginLeft: roomFor(series, width),
     marginRight: 40,
     x: { label: chart.x.label, labelArrow: false, labelAnchor: "center", grid: true, ticks: 5 },
-    y: { domain: series.map((bar) => bar.solver), label: null, tickFormat: shortened, tickSize: 0, padding: 0.3 },
+    y: { domain: series.map((bar) => bar.solver), label: null, tickFormat: onTwoLines, tickSize: 0, padding: 0.3 },
     color: { type: "identity" },
     marks: [
       Plot.barX(series, { y: "solver", x1: 0, x2: (bar) => bar.y[0], fill: "var(--faint)" }),

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from suite.harness.metrics import ITERATIONS
@@ -5,6 +6,7 @@ from suite.reports.boards import make_boards
 from suite.reports.comparisons import profile, sweep, time_saved, time_split
 from suite.reports.curves import convergence, single_runs
 from suite.reports.drawing import draw
+from suite.reports.short_names import short_labels
 from suite.reports.styles import styles
 from suite.solvers.engine.loop import Engine
 from suite.solvers.plugins.builtin import BUILTINS
@@ -28,6 +30,48 @@ def test_only_a_run_that_ended_by_itself_is_drawn_as_a_plateau(record, status, e
     for by_time, last in ((False, end), (True, (end + 1) / 10)):
         (line,) = convergence(board(records), by_time).series
         assert (line.x[-1], line.y[-1]) == (pytest.approx(last, rel=0.02), 50)
+
+
+def test_a_solver_whose_runs_end_before_the_others_start_has_a_curve(record):
+    (line,) = convergence(board([record(number=k, hit=0, step=4**k) for k in range(5)]), True).series
+    assert (line.x, line.y) == ([pytest.approx(16, rel=0.02)], [90])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_curve_meets_the_target_when_the_median_run_does(seed, record):
+    rng = np.random.default_rng(seed)
+    shapes = [(int(rng.integers(4)), 10 ** rng.uniform(-3, 1)) for _ in range(rng.choice([1, 3, 7]))]
+    records = [record(number=k, hit=hit, step=step) for k, (hit, step) in enumerate(shapes)]
+    (line,) = convergence(board(records), True).series
+    median = np.median([(hit + 1) * step for hit, step in shapes])
+    assert line.x[line.y.index(90)] == pytest.approx(median, rel=0.04)
+    assert all(0 < low <= y <= high for low, y, high in zip(line.low, line.y, line.high, strict=False))
+
+
+def test_a_solver_without_a_curve_is_named(record):
+    found = board([record("fine"), record("broken", objectives=[], status="crashed")])
+    for chart in (convergence(found, True), single_runs(found.runs, False)):
+        assert [line.solver for line in chart.series] == ["fine"]
+        assert "No curve for broken:" in chart.note
+
+
+@pytest.mark.parametrize(
+    ("labels", "short"),
+    [
+        (["a:k=1:m=2", "a:k=1:m=3"], ["a:k=1:m=2", "a:k=1:m=3"]),
+        ([f"annealer:cooling=0.95:kicks={k}" for k in (5, 50)], ["annealer:…kicks=5", "annealer:…kicks=50"]),
+        ([f"rl:model=/home/me/models/{k}.pt" for k in "ab"], [f"rl:model=/h…odels/{k}.pt" for k in "ab"]),
+    ],
+)
+def test_settings_of_one_solver_keep_what_tells_them_apart(labels, short):
+    assert short_labels(labels) == short
+
+
+def test_labels_that_differ_in_one_letter_anywhere_stay_different():
+    stem = "mine:alpha=0.125:model=/home/me/models/run-17/best.safetensors:width=64"
+    for place in range(len(stem)):
+        labels = [stem, f"{stem[:place]}X{stem[place + 1 :]}", f"{stem}:k=1", "mine"]
+        assert len(set(short_labels(labels))) == 4
 
 
 def test_single_run_keeps_its_jumps_and_its_end(record):

@@ -8,7 +8,6 @@ from suite.reports.comparisons import board_charts
 from suite.reports.facts import cautions, facts, variant
 from suite.reports.incidents import incidents
 from suite.reports.leaderboard import leaderboard
-from suite.reports.overview import comparable, overview
 from suite.reports.ranking import Ranking
 from suite.reports.tables import number
 
@@ -151,14 +150,6 @@ def test_failures_are_listed_with_their_reason(record, capsys):
     assert "bad: invalid in 2 runs. On net-0: Links conflict." in printed
     assert "[red]ok" in printed
     assert "\x1b" not in printed
-
-
-def test_overview_orders_by_mean_rank_and_puts_a_solver_that_skipped_a_split_last(record):
-    hits = {"x": {"a": 2, "b": 3, "c": 1}, "y": {"a": 2, "b": 3}}
-    records = [record(name, hit=hit, split=split) for split in hits for name, hit in hits[split].items()]
-    splits, _sweeps = comparable(make_boards([*records, record("d", split="sweep", level=("nodes", 15))]))
-    table = overview(splits, "pricing")
-    assert (column(table, "Solver"), column(table, "Mean rank")) == (list("abc"), ["1.5", "2.5", "-"])
 
 
 def test_numbers_have_three_digits_and_no_exponent():
