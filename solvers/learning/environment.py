@@ -55,15 +55,17 @@ class PricingEnv(gymnasium.Env):
 
     def __init__(
         self,
-        instances: str | Iterable[Instance] = "random-medium-train",
+        instances: str | Instance | Iterable[Instance] = "random-medium-train",
         limit: int = 200,
         max_iterations: int = 60,
         columns: int = 1,
         edges: bool = True,
+        render_mode: str | None = None,  # Libraries pass this to every environment. We draw nothing.
     ) -> None:
-        self._pool = list(islice(stream(instances) if isinstance(instances, str) else instances, limit))
-        if not self._pool:
-            raise InputError("The environment needs at least one instance.")
+        for name, count in (("limit", limit), ("max_iterations", max_iterations)):
+            if count is not None and count < 1:
+                raise InputError(f"The environment's {name} must be at least 1, not {count}.")
+        self._pool = _pool(instances, limit)
         self.max_iterations, self.columns, self.edges = max_iterations, checked_columns(columns), edges
         self.action_space = LinkSets(Networks()) if columns == 1 else SeveralLinkSets(Networks(), columns)
         self.observation_space = LinkGraphs(len(FEATURES), self.action_space.networks, edges)
@@ -127,6 +129,21 @@ class PricingEnv(gymnasium.Env):
         return {"objective": self.state.objective, "iteration": self.state.iteration}
 
 
+def _pool(instances: str | Instance | Iterable[Instance], limit: int) -> list[Instance]:
+    if isinstance(instances, str):
+        instances = stream(instances)
+    pool = list(islice(instances, limit)) if isinstance(instances, Iterable) else [instances]
+    if not pool:
+        raise InputError("The environment needs at least one instance.")
+    for each in pool:
+        if not isinstance(each, Instance):
+            raise InputError(
+                f"The environment takes a stream's name or Instance objects, not {each!r:.80}. "
+                "`suite.instances.read_instance` reads a file."
+            )
+    return pool
+
+
 def _edges(instance: Instance) -> tuple[NDArray[np.int8], Ints]:
     """For each conflict, 1 if its first link ends at the transmitter of its second; and the two links."""
     second, degrees = instance.conflicts.indices, instance.conflicts.degrees()
@@ -137,8 +154,10 @@ def _edges(instance: Instance) -> tuple[NDArray[np.int8], Ints]:
 
 
 def quick_copy(env: _Env) -> _Env:
-    """As `deepcopy` of an environment that has been reset, wrappers and all, but with `Engine.quick_copy`."""
+    """As `deepcopy` of an environment, wrappers and all, but with `Engine.quick_copy`."""
     assert isinstance(env.unwrapped, PricingEnv)
+    if not hasattr(env.unwrapped, "instance"):
+        return deepcopy(env)  # It has no engine before its first reset.
     engine = env.unwrapped._engine
     return deepcopy(env, {id(engine): engine.quick_copy()})
 
@@ -163,6 +182,8 @@ class ScoreActions(gymnasium.Wrapper, RecordConstructorArgs):
             links = greedy(action)
         except ValueError as error:
             return self._pricing.refuse(str(error))
+        if np.isnan(np.asarray(action, np.float64)).any():
+            return self._pricing.refuse("A link's score is NaN.")
         if self._avoid_known:
             links = new_set(greedy, _not_negative(action), state, self.np_random)
         if state.columns == 1:

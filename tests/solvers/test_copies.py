@@ -52,6 +52,7 @@ def test_a_copy_of_a_wrapped_environment_plays_on_as_the_original_does():
 
     env = FixedSize(gymnasium.make(ENVIRONMENT_ID, instances=[NETWORK, generate(Recipe("grid", 30), 2)]))
     deepcopy(env).reset()
+    quick_copy(env).reset()
     env.reset(seed=0)
     env.step(env.action_space.sample())
     twin, quick = deepcopy(env), quick_copy(env)

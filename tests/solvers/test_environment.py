@@ -86,18 +86,33 @@ def test_ten_known_sets_end_an_episode():
     assert [env.step(env.state.sets[0])[2] for _ in range(10)] == [False] * 9 + [True]
 
 
-@pytest.mark.parametrize(("wrap", "action"), [(None, [0, 1]), (None, [10**6]), (ScoreActions, [0.5])])
+@pytest.mark.parametrize(
+    ("wrap", "action"),
+    [(None, [0, 1]), (None, [10**6]), (ScoreActions, [0.5]), (ScoreActions, SIZES[1].capacities * np.nan)],
+)
 def test_an_invalid_action_ends_the_episode_and_says_why(wrap, action):
-    env = wrap(PricingEnv(SIZES)) if wrap else PricingEnv(SIZES)
+    env = gymnasium.make(ENVIRONMENT_ID, instances=SIZES[1], render_mode=None)
+    env = wrap(env) if wrap else env
     env.reset(seed=0)
     _, reward, terminated, _, info = env.step(action)
     assert (reward, terminated, info["iteration"]) == (0, True, 0)
     assert "link" in info["invalid"].lower()
 
 
-def test_a_wrong_stream_is_refused_with_a_suggestion():
-    with pytest.raises(InputError, match="random-small-train"):
-        PricingEnv("random-smal-train")
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"instances": "random-smal-train"}, "random-small-train"),
+        ({"instances": ["mine.json"]}, "read_instance"),
+        ({"instances": Path("mine.json")}, "read_instance"),
+        ({"instances": []}, "at least one"),
+        ({"limit": -1}, "limit must be"),
+        ({"max_iterations": 0}, "max_iterations must be"),
+    ],
+)
+def test_wrong_settings_are_refused_at_once(options, cause):
+    with pytest.raises(InputError, match=cause):
+        PricingEnv(**options)
 
 
 def test_a_vector_environment_plays_networks_of_different_sizes():
@@ -194,12 +209,12 @@ def test_the_examples_of_the_manual_train_an_agent_that_keeps_the_contract(tmp_p
     assert check_solver(lambda: loaded("Linear")) is None
 
     # PPO has moved the agent, and the plugin plays what the agent would in the environment.
-    pricer, env = loaded("Ppo", training_seed=1), FixedSize(PricingEnv(SIZES[1:]))
+    pricer, env = loaded("Ppo", training_seed=1), FixedSize(PricingEnv(SIZES[1:], columns=3))
     assert pricer.agent.policy.log_std.any()
     observation, _ = env.reset(seed=0)
     observation, *_ = env.step(pricer.agent.predict(observation, deterministic=True)[0])
-    _, step = islice(iterate(pricer, SIZES[1]), 2)
-    assert step.state.sets[-1].tolist() == env.unwrapped.state.sets[-1].tolist()
+    _, step = islice(iterate(pricer, SIZES[1], columns=3), 2)
+    assert list(map(list, step.state.sets)) == list(map(list, env.unwrapped.state.sets))
 
 
 @pytest.mark.parametrize("size", [4, 500])

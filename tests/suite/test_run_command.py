@@ -55,8 +55,9 @@ def test_the_plugin_guide_runs(tmp_path):
     assert done.returncode == 0, done.stderr
     assert set(pd.read_csv(tmp_path / "results" / "runs.csv")["solver"]) == {
         *("greedy", "mine", "single", "heaviest", "heaviest:power=2.0", "heaviest+exact"),
-        *("noisy", "noisy:noise=0.5", "noisy+exact"),
+        *("noisy", "noisy:noise=0.5", "noisy+exact", "seeded", "seeded:training_seed=1"),
     }
+    assert "seeded (2 training seeds)" in done.stdout
 
 
 def test_a_new_plugin_overwrites_nothing_and_takes_no_name_in_use(tmp_path):
