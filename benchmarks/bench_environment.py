@@ -4,8 +4,6 @@ from collections import Counter
 from time import process_time
 from unittest.mock import patch
 
-from suite.solvers.engine.loop import Engine
-from suite.solvers.engine.lp import GrowingLP
 from suite.solvers.learning.environment import PricingEnv, ScoreActions
 from suite.solvers.learning.features import FEATURES
 
@@ -44,9 +42,9 @@ class Environment:
         play(self.env, self.instances)
 
 
-def timed(kind, method, seconds):
-    """While it is entered, the method's CPU time is added to `seconds[kind]`."""
-    original = getattr(kind, method)
+def timed(kind, seconds):
+    """While it is entered, the CPU time of `kind.solve` is added to `seconds[kind]`."""
+    original = kind.solve
 
     def measured(*arguments):
         began = process_time()
@@ -54,22 +52,26 @@ def timed(kind, method, seconds):
         seconds[kind] += process_time() - began
         return result
 
-    return patch.object(kind, method, measured)
+    return patch.object(kind, "solve", measured)
 
 
 def main():
+    # asv imports this file under older releases too, which have these in other places.
+    from suite.solvers.engine.lp import GrowingLP
+    from suite.solvers.engine.master import Master
+
     play(*environment(15))
     for nodes in NODES:
         seconds, steps = {True: Counter(), False: Counter()}, Counter()
         for edges in [True, False] * 3:  # in turns, so that a busy machine slows both alike
             spent, (env, instances) = seconds[edges], environment(nodes, edges=edges)
-            with timed(GrowingLP, "solve", spent), timed(Engine, "_solved", spent):
+            with timed(GrowingLP, spent), timed(Master, spent):
                 began = process_time()
                 steps[edges] += play(env, instances)
                 spent["all"] += process_time() - began
         for edges, spent in seconds.items():
             rate, master, highs = (
-                part / spent["all"] for part in (steps[edges], spent[Engine], spent[GrowingLP])
+                part / spent["all"] for part in (steps[edges], spent[Master], spent[GrowingLP])
             )
             print(
                 f"{nodes} nodes, edges={edges}: {rate:,.0f} steps per CPU second; "

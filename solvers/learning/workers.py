@@ -16,7 +16,8 @@ from typing import Any, Self, TypeVar
 
 import psutil
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _WORTH_STARTING = 5.0
 """About the CPU seconds that a worker takes to load torch and the kernels. Less work starts none."""

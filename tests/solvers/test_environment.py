@@ -80,6 +80,18 @@ def test_the_edges_are_the_conflicts_and_can_be_left_out():
         envs.action_space.sample()
 
 
+def test_a_network_too_dense_to_list_its_conflicts_plays_without_edges(monkeypatch):
+    monkeypatch.setattr("suite.instances.limits.MOST_CONFLICTS", 100)
+    dense = generate(Recipe("random", 25), 1)
+    with pytest.raises(InputError, match="conflicts"):
+        PricingEnv(dense).reset()
+    shown = []
+    for env in (FixedSize(PricingEnv(each, edges=False)) for each in (dense, SIZES[1])):
+        env.reset(seed=0)
+        shown.append(env.step(np.zeros(64))[0])
+    assert np.array_equal(*shown)
+
+
 def test_ten_known_sets_end_an_episode():
     env = PricingEnv(SIZES)
     env.reset(seed=0)
