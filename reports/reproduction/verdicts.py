@@ -24,7 +24,7 @@ class Finding:
     def sentences(self) -> list[str]:
         """The evidence, and what would complete it."""
         where = " and ".join(filter(None, (", ".join(self.lacking[:-1]), *self.lacking[-1:])))
-        needs = f"It needs runs on {where}, which suite reproduce makes without --quick."
+        needs = f"It needs runs on {where}. To make them, run “suite reproduce” without --quick."
         return [*self.evidence, needs] if self.lacking else list(self.evidence)
 
 

@@ -52,7 +52,7 @@ def test_one_split_does_not_speak_for_several(record):
     found = experiments(large(record, {"rl": 14}))
     assert verdict(found, "RL needs fewer iterations") == verdict(found, "Over all splits") == "not run"
     assert finding(found, "RL needs fewer iterations").sentences == [
-        "It needs runs on grid-large, which suite reproduce makes without --quick."
+        "It needs runs on grid-large. To make them, run “suite reproduce” without --quick."
     ]
 
 
