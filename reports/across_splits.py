@@ -22,8 +22,8 @@ def across_splits(splits: Sequence[Ranking]) -> Table:
         for metric in metrics
     }
     baselines = [baseline.solver.label for split in splits if (baseline := split.board.baseline)]
-    for baseline in dict.fromkeys(baselines):
-        sections[f"{metrics[0].title} ÷ {baseline}"] = [_ratios(split, baseline) for split in splits]
+    for divisor in dict.fromkeys(baselines):
+        sections[f"{metrics[0].title} ÷ {divisor}"] = [_ratios(split, divisor) for split in splits]
     rows = [
         Row([Cell(label), *(cells.get(label, MISSING) for cells in columns)], label, section=section)
         for section, columns in sections.items()

@@ -1,5 +1,6 @@
 """Charts as SVG and PDF, at the size of one column of a paper."""
 
+import math
 from io import BytesIO
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
+from suite.instances.errors import counted
 from suite.instances.storage import FileKind, write_atomically
 from suite.reports.charts import Chart
 from suite.reports.styles import MARKERS, Style
@@ -36,7 +38,8 @@ def write_figure(chart: Chart, stem: Path, styles: dict[str, Style]) -> None:
     """Writes `stem` with the endings .svg and .pdf."""
     with matplotlib.rc_context(_SETTINGS):
         rows = len(chart.series)
-        height = 2.4 + 0.06 * rows if chart.kind in ("steps", "points") else max(0.7 + 0.24 * rows, 1.8)
+        with_legend = 2.3 + 0.14 * math.ceil(rows / _legend_columns(chart))
+        height = with_legend if chart.kind in ("steps", "points") else max(0.7 + 0.24 * rows, 1.8)
         figure = Figure(figsize=(3.5, height), layout="constrained")
         axes = figure.add_subplot(xlabel=chart.x.label)
         {"histogram": _histogram, "stack": _stack}.get(chart.kind, _lines)(axes, chart, styles)
@@ -80,9 +83,14 @@ def _lines(axes: Axes, chart: Chart, styles: dict[str, Style]) -> None:
             axis.set_ticks(wanted.ticks)
         axis.set_major_formatter("{x:g}")
     names = [series.solver for series in chart.series]
-    columns = 4 if max(map(len, names)) < 10 else 2
     settings: dict = {"frameon": False, "fontsize": 7, "columnspacing": 1}
-    axes.figure.legend(lines, names, loc="outside upper center", ncols=columns, **settings)
+    axes.figure.legend(lines, names, loc="outside upper center", ncols=_legend_columns(chart), **settings)
+
+
+def _legend_columns(chart: Chart) -> int:
+    """As many as fit the figure's width."""
+    longest = max(len(series.solver) for series in chart.series)
+    return 4 if longest < 10 else 2 if longest < 25 else 1
 
 
 def _histogram(axes: Axes, chart: Chart, styles: dict[str, Style]) -> None:
@@ -99,7 +107,7 @@ def _histogram(axes: Axes, chart: Chart, styles: dict[str, Style]) -> None:
     else:
         middles = [tallest * (0.4 - 1.15 * row) for row in range(len(chart.series))]
         axes.set_yticks(middles, [series.solver for series in chart.series])
-        axes.set_title(f"Tallest bar: {tallest} instances", loc="right", size=7)
+        axes.set_title(f"Tallest bar: {counted(int(tallest), 'instance')}", loc="right", size=7)
 
 
 def _stack(axes: Axes, chart: Chart, styles: dict[str, Style]) -> None:

@@ -29,7 +29,9 @@ _LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
     MISS: r"$^\dagger$",
     "±": r"$\pm$",
     "÷": r"$\div$",
-    "\N{EN DASH}": "--",
+    "\N{EN DASH}": r"\textendash{}",
+    "“": "``",
+    "”": "''",
 } | {letter: letter for letter in "àáâäåçèéêëìíîïñòóôöøùúûüßÀÁÄÅÇÉÑÖØÜ"}  # fmt: skip
 
 _LATEX_HEAD = r"% Needs \usepackage{booktabs,graphicx}"
@@ -118,10 +120,11 @@ def _markdown(table: Table, caption: str) -> str:
 def _latex(table: Table, caption: str, label: str) -> str:
     def escaped(text: str) -> str:
         # Plain pdflatex stops at a letter that it has no font for, so such a letter is given by its number.
-        return "".join(
+        letters = "".join(
             _LATEX.get(letter, letter if " " <= letter <= "~" else f"{{[}}U+{ord(letter):04X}]")
             for letter in " ".join(text.split())
         )
+        return re.sub("-(?=-)", "-{}", letters)  # Two hyphens would be set as a dash.
 
     def stacked(main: str, small: str, side: str) -> str:
         lines = rf"{main}\\[-2pt]{{\scriptsize {escaped(small)}}}"

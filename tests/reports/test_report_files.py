@@ -51,7 +51,7 @@ def test_names_stay_text_in_markdown(paper):
 
 def test_every_latex_table_compiles_and_names_stay_text(paper, program):
     first = Table(
-        "first", "Starts", [Column("A", numeric=False)], [Row([Cell(c)]) for c in ("[1]", "*", "[2")]
+        "first", "Starts", [Column("A", numeric=False)], [Row([Cell(c)]) for c in ("[1]", "*", "[2", "--x")]
     )
     write_table(first, paper / "first", [])
     inputs = "".join(rf"\input{{{path.name}}}" for path in paper.glob("*.tex"))
@@ -61,7 +61,9 @@ def test_every_latex_table_compiles_and_names_stay_text(paper, program):
     compiled = subprocess.run(command, cwd=paper, capture_output=True, text=True)
     assert compiled.returncode == 0, compiled.stdout
     text = subprocess.check_output([program("pdftotext"), "all.pdf", "-"], cwd=paper, text=True)
-    assert all(part in text for part in ("<script>", "</script>", "=1+1", "b&c%", "input{x}$", "[U+7F51]"))
+    assert all(
+        part in text for part in ("<script>", "</script>", "=1+1", "b&c%", "input{x}$", "[U+7F51]", "--x")
+    )
 
 
 def test_figures_are_svg_and_pdf_with_every_name_in_the_legend(paper):
