@@ -21,7 +21,7 @@ def readable_names(machines: Iterable[str]) -> dict[str, str]:
         machine: f"{machine.rpartition('(')[0]}({letter})"
         for machine, letter in zip(hashed, letters, strict=False)
     }
-    published = [machine for machine in ordered if machine.startswith(f"{_PUBLISHED}-")]
+    published = [machine for machine in ordered if machine.partition("-")[0] == _PUBLISHED]
     for place, machine in enumerate(published, start=1):
         names[machine] = f"{_PUBLISHED} {place}" if len(published) > 1 else _PUBLISHED
     return names

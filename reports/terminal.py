@@ -22,6 +22,9 @@ from suite.reports.split_view import split_titles
 from suite.reports.tables import MISS, Table
 
 _WIDTH_OF_A_FILE = 130
+# The steps of brevity, after the minor columns have gone at 1.
+_NO_SMALL_PRINT, _NO_TAGS, _NO_PADDING = 2, 3, 4
+_FEWEST_COLUMNS = 4
 
 
 def print_leaderboard(records: Sequence[Record], target: float | None = None) -> None:
@@ -44,7 +47,9 @@ def print_boards(boards: Sequence[Board]) -> None:
             for caution in cautions(board, boards):
                 _console().print(Text(printable(caution), "yellow"))
             for ranking in tracks:
-                _print_table(leaderboard(ranking), own)
+                table = leaderboard(ranking)
+                _print_table(table, own)
+                _print_notes(table.footnote, table.note)
     _print_places(in_brief, own)
     _print_failures(boards)
 
@@ -52,31 +57,36 @@ def print_boards(boards: Sequence[Board]) -> None:
 def _worth_printing(boards: Sequence[Board]) -> tuple[list[Ranking], list[Ranking]]:
     """The rankings that get a table, and those that get a line.
 
-    Pricers that are ranked among the published ones are on two boards. A single one needs only the joint
-    table, which has its time. Several have a contest of their own, and a line gives their other places.
+    Pricers that are ranked among the published ones are on two boards. Several have a contest of their own,
+    and a line gives their other places. A single one's joint table has its time, unless it is an overview.
     """
+    is_one_split = len({board.first.instance.split for board in boards}) == 1
     in_full, in_brief = [], []
     for alike in grouped(boards, lambda board: setting(board.first)).values():
         found = [ranking for board in alike for ranking in rankings(board)]
         pricing = [ranking for ranking in found if ranking.track == "pricing"]
         if len(pricing) == 2:  # Without published runs, there is one board or there are at least three.
             joint, local = sorted(pricing, key=lambda ranking: ranking.board.timed)
-            is_contest = len(local.standings) > 1
-            found.remove(joint if is_contest else local)
-            in_brief += [joint] if is_contest else []
+            if len(local.standings) > 1:
+                found.remove(joint)
+                in_brief.append(joint)
+            elif is_one_split:
+                found.remove(local)
         in_full += found
     return in_full, in_brief
 
 
 def _print_overview(summed_up: Overview, own: Collection[str]) -> None:
+    console, tables = _console(), [summary.table for summary in summed_up.summaries]
     _print_heading("Overview", summed_up.facts)
     for summary in summed_up.summaries:
-        table = replace(summary.table, title=f"{summary.group.title}. {summary.table.title}", note="")
-        _print_table(table, own, least_brevity=2, footnote=False)
-        _console().print(_facts_text(summary.facts))
-    footnote = max(summary.table.footnote for summary in summed_up.summaries)
-    note = "Behind the best: the geometric mean over the splits. The page has each split's full table."
-    _console().print(Text(f"\n{footnote}\n{note}" if footnote else f"\n{note}"))
+        title = f"{summary.group.title}. {summary.table.title}"
+        _print_table(replace(summary.table, title=title), own, _NO_SMALL_PRINT)
+        console.print(_facts_text(summary.facts))
+    console.print()
+    _print_notes(*dict.fromkeys(table.footnote for table in tables))
+    if any(len(table.rows) > 1 for table in tables):
+        _print_notes("Behind the best: a geometric mean over the splits. The page has the details.")
 
 
 def _print_places(joint: Sequence[Ranking], own: Collection[str]) -> None:
@@ -95,7 +105,9 @@ def _print_places(joint: Sequence[Ranking], own: Collection[str]) -> None:
 
 def _print_failures(boards: Sequence[Board]) -> None:
     records = (run.record for board in boards if board.timed for run in board.runs)
-    failed = (record for record in records if record.status in FAILURES)
+    failed = [record for record in records if record.status in FAILURES]
+    if failed:
+        _console().print()
     for (label, status), runs in grouped(failed, lambda run: (run.solver.label, run.status)).items():
         line = (
             f"{label}: {status} in {counted(len(runs), 'run')}. On {runs[0].instance.name}: {runs[0].reason}"
@@ -123,22 +135,30 @@ def print_claims(claims: Table) -> None:
     console.print(Text.assemble("\n", (claims.title, "bold")), Text(claims.note), shown, sep="\n")
 
 
-def _print_table(table: Table, own: Collection[str], least_brevity: int = 0, footnote: bool = True) -> None:
-    console = _console()
+def _print_table(table: Table, own: Collection[str], least_brevity: int = 0) -> None:
+    """Prints as much as fits. The last columns go before a figure is broken over two lines."""
+    console, count = _console(), len(table.columns)
     unlimited = console.options.update_width(10_000)
-    for brevity in range(least_brevity, 5):
-        shown = _rich(table, own, brevity)
+    attempts = [(brevity, count) for brevity in range(least_brevity, _NO_PADDING + 1)]
+    attempts += [(_NO_PADDING, fewer) for fewer in range(count - 1, _FEWEST_COLUMNS - 1, -1)]
+    for brevity, columns in attempts:
+        shown = _rich(table, own, brevity, columns)
         if console.measure(shown, options=unlimited).maximum <= console.width:
             break
     console.print(Text.assemble("\n", (printable(table.title), "bold")), shown, sep="")
-    for note in filter(None, (table.footnote if footnote else "", table.note)):
-        console.print(Text(printable(note)))
+    if cut := [column.title for column in table.columns[columns:] if not column.minor]:
+        _print_notes(f"Only on the page, for lack of room: {', '.join(cut)}.")
 
 
-def _rich(table: Table, own: Collection[str], brevity: int) -> RichTable:
-    # First the minor columns go, then the numbers' small print, that of the names, and the padding.
-    kept = [k for k, column in enumerate(table.columns) if not (brevity and column.minor)]
-    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, brevity < 4, 0, 0))
+def _print_notes(*notes: str) -> None:
+    for note in filter(None, notes):
+        _console().print(Text(printable(note)))
+
+
+def _rich(table: Table, own: Collection[str], brevity: int, columns: int) -> RichTable:
+    kept = [k for k, column in enumerate(table.columns[:columns]) if not (brevity and column.minor)]
+    padding = (0, int(brevity < _NO_PADDING), 0, 0)
+    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=padding)
     for column in (table.columns[k] for k in kept):
         lines = [*column.lines, f"({column.unit})"] if column.unit else column.lines
         heading = Text("\n".join(map(printable, lines)))
@@ -147,7 +167,9 @@ def _rich(table: Table, own: Collection[str], brevity: int) -> RichTable:
         texts = []
         for k in kept:
             cell = row.cells[k]
-            has_room = brevity <= 1 if table.columns[k].numeric else brevity <= 2 or row.partial
+            has_room = (
+                brevity < _NO_SMALL_PRINT if table.columns[k].numeric else brevity < _NO_TAGS or row.partial
+            )
             small = f" ({cell.detail})" if cell.detail and has_room else ""
             style = "red" if cell.alarming else "bold" if cell.best else ""
             mark = MISS if cell.misses else " " if table.has_misses(k) else ""

@@ -138,15 +138,32 @@ def test_every_status_and_flag_is_explained_where_it_appears(word, record):
 
 
 @pytest.mark.parametrize("splits", [["office@1"], ["office@1", "grid-small@1"]])
-def test_a_terminal_lists_no_solver_twice(splits, record, published, capsys):
+def test_a_terminal_repeats_no_table(splits, record, published, capsys):
     def printed(*names):
         runs = [record(name, hit=3, split=split) for name in names for split in splits]
         print_boards(make_boards(runs, None, [run for split in splits for run in published(split)]))
         return capsys.readouterr().out
 
     alone = printed("mine")
-    assert (alone.count("mine"), alone.count("mine (yours)"), alone.count("greedy")) == (1, 1, 1)
+    # An overview of iterations has no room for the times, so those get a table of one row.
+    assert (alone.count("mine (yours)"), alone.count("greedy")) == (len(splits), 1)
     assert ("Overview" in alone) == (len(splits) > 1)
     contest = printed("mine", "rl")
     assert (contest.count("mine (yours)"), contest.count("guided")) == (1, 0)
     assert "2 of 5 on office" in contest
+
+
+def test_a_table_that_is_too_wide_loses_its_last_columns_aloud(record, capsys):
+    print_boards(make_boards([record(split=f"building-{k:02}") for k in range(20)]))
+    lines = capsys.readouterr().out.splitlines()
+    (row,) = (line for line in lines if line.startswith("greedy"))
+    shown = row.split()[1:]
+    assert set(shown) == {"0.400"}
+    assert any(
+        line.startswith(f"Only on the page, for lack of room: building-{len(shown)},") for line in lines
+    )
+
+
+def test_published_runs_that_name_no_machine_are_not_pooled_with_those_that_do(record):
+    records = [record(machine="published"), record("clique-cg", track="open", machine="published-5bce98")]
+    assert [list(board.standings) for board in make_boards(records)] == [["greedy"], ["clique-cg"]]
