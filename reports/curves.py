@@ -6,7 +6,7 @@ import numpy as np
 
 from suite.harness.metrics import Score, first_point
 from suite.harness.record import Record
-from suite.instances.arrays import Bools, Floats, Ints
+from suite.instances.arrays import Bools, Floats, Indices
 from suite.instances.solution import TOLERANCE
 from suite.reports.boards import Board, grouped
 from suite.reports.charts import Axis, Chart, Series, rounded
@@ -108,7 +108,7 @@ def _quartiles(records: Sequence[Record], by_time: bool) -> Series:
     return Series(records[0].solver.label, *map(rounded, (grid[shown], low[1, shown], lower, upper)))
 
 
-def _shown_points(median: Floats, known: Bools) -> Ints:
+def _shown_points(median: Floats, known: Bools) -> Indices:
     """Where the median has a value that is known, and then its next rise, which it makes at least.
 
     Without that rise, a solver whose runs end soon after their different starts would have no curve.
