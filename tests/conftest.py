@@ -1,10 +1,36 @@
+import compileall
+import gc
 import os
 import textwrap
+from pathlib import Path
 
 import pytest
 
 # On a busy machine, the threads of torch wait on each other for minutes over our tiny networks.
 os.environ.update(MKL_NUM_THREADS="1", OMP_WAIT_POLICY="passive")
+
+# With torch and pandas imported, full collections would take a tenth of the time, most of it within numba.
+gc.set_threshold(20_000, 10, 100)
+
+_FIRST = (
+    "solvers/test_general_model.py",
+    "suite/test_first_run.py",
+    "suite/test_caches.py",
+    "solvers/test_fingerprint.py",
+    "harness/test_statistics.py",
+    "instances/readers/",
+    "harness/",
+    "reports/",
+    "solvers/test_tdma.py",
+    "suite/",
+    "golden/",
+    "solvers/",
+)
+"""The order of the test files. Two processes that need a kernel at the same moment both compile it.
+
+So while one compiles the engine and `clique-cg` for the first file, the other has files that need neither,
+and then files that need only the engine. The short files come last, so that both end together.
+"""
 
 _PLUGIN = """\
 import ctypes, os, pathlib, subprocess, sys, time
@@ -19,6 +45,22 @@ class Plugin({base}):
     def {method}:
 {body}
 """
+
+
+def pytest_configure(config):
+    config.option.loadscopereorder = False  # xdist would hand out the files with the most tests first.
+    if not hasattr(config, "workerinput"):
+        # Under PYTHONDONTWRITEBYTECODE, each of the many subprocesses would parse the package again.
+        for folder in ("suite", "reports", "harness", "solvers", "instances"):
+            compileall.compile_dir(config.rootpath / folder, quiet=2)
+
+
+def pytest_collection_modifyitems(items):
+    def place(item):
+        path = item.path.relative_to(Path(__file__).parent).as_posix()
+        return next((k for k, start in enumerate(_FIRST) if path.startswith(start)), len(_FIRST))
+
+    items.sort(key=place)
 
 
 @pytest.fixture(autouse=True, scope="session")

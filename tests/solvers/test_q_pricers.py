@@ -31,9 +31,14 @@ def grids():
     return list(goals(islice(stream("grid-medium-val"), 4)))
 
 
+@pytest.fixture(scope="module")
+def iterations_of_greedy(grids):
+    return mean_iterations(grids, Greedy())
+
+
 @pytest.mark.parametrize("kind", [QTable, Dqn, GraphQ, AntQ])
-def test_it_needs_far_fewer_iterations_than_greedy(kind, grids):
-    assert mean_iterations(grids, loaded(kind)) < 0.75 * mean_iterations(grids, Greedy())
+def test_it_needs_far_fewer_iterations_than_greedy(kind, grids, iterations_of_greedy):
+    assert mean_iterations(grids, loaded(kind)) < 0.75 * iterations_of_greedy
 
 
 @pytest.mark.parametrize(

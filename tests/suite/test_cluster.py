@@ -39,7 +39,7 @@ def noisy(pricer, state):
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(
-    tmp_path, write_plugin, small_cases, small_folder, wait_until
+    tmp_path, write_plugin, small_cases, small_folder, wait_until, warm_worker
 ):
     plugin = write_plugin(
         tmp_path / "user" / "mine.py", BODY.format(name=small_cases[1].instance.name), members=MEMBERS

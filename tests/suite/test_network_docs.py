@@ -1,30 +1,19 @@
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
+from guides import DOCS, blocks, run_script
 
 import suite
 from suite.instances import limits
 from suite.solvers.frames.lengths import MOST_SLOTS
 
-DOCS = Path(__file__).parents[2] / "docs"
 
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
-
-
-def test_the_commands_of_the_guide_run_and_print_the_throughput_shown(tmp_path):
-    script = 'suite() { "$PYTHON" -m suite "$@"; }\n' + "".join(blocks("own-network.md", "sh"))
-    environment = os.environ | {"PYTHON": sys.executable}
-    run = subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr
+def test_the_commands_of_the_guide_run_and_print_the_throughput_shown(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    printed = run_script("".join(blocks("own-network.md", "sh")))
     for shown in re.findall("(?:Throughput|Loads) .*", "".join(blocks("own-network.md", "text"))):
-        assert shown in run.stdout
-    assert "Valid" in run.stdout
+        assert shown in printed
+    assert "Valid" in printed
 
 
 def test_the_python_of_the_guide_shares_the_time_between_three_hops():

@@ -56,7 +56,7 @@ def test_the_index_of_costs_is_that_of_these_runs(records):
     assert read_costs() == costs_of(records)
 
 
-def test_a_plugin_alone_is_ranked_among_the_published_pricers(write_plugin, tmp_path, capsys):
+def test_a_plugin_alone_is_ranked_among_the_published_pricers(write_plugin, tmp_path, capsys, warm_worker):
     suite.run(str(write_plugin(tmp_path / "mine.py")), "random-small", limit=1, out=tmp_path, report=False)
     printed = capsys.readouterr().out
     assert all(f" {name} " in printed for name in PRICERS)

@@ -18,7 +18,7 @@ def small(monkeypatch):
     monkeypatch.setattr(reproduction, "CONVERGED", replace(reproduction.CONVERGED, splits=["random-small"]))
 
 
-def test_interrupted_reproduction_writes_its_page_and_carries_on(small, tmp_path, monkeypatch):
+def test_interrupted_reproduction_writes_its_page_and_carries_on(small, tmp_path, monkeypatch, warm_worker):
     out = tmp_path / "results"
     command = ["reproduce", "--quick", "--out", str(out), "--jobs", "1"]
 

@@ -10,22 +10,14 @@ import pytest
 
 import suite
 from suite.harness import Results, SolverUnavailable
-from suite.harness.workers import Pool
 from suite.instances import InputError, Reference, read_instance, write_instance, write_solution
 from suite.instances.errors import InputWarning
 from suite.solvers import Engine
 
 
-@pytest.fixture(scope="module")
-def warm_pool():
-    with Pool() as pool:
-        yield pool
-
-
 @pytest.fixture
-def run(small_cases, tmp_path, warm_pool, monkeypatch):
+def run(small_cases, tmp_path, warm_worker):
     """`suite.run` into tmp_path/out, on a worker that is already warm."""
-    monkeypatch.setattr(Pool, "workers", lambda _, count, workers=Pool.workers: workers(warm_pool, count))
     defaults = {
         "instances": small_cases[:2],
         "out": tmp_path / "out",

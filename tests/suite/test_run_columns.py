@@ -10,7 +10,9 @@ from suite.reports.report_page import make_views
 GUIDE = Path(__file__).parents[2] / "docs" / "plugins.md"
 
 
-def test_each_number_of_columns_has_runs_and_a_board_of_its_own(tmp_path, small_folder, write_plugin, capsys):
+def test_each_number_of_columns_has_runs_and_a_board_of_its_own(
+    tmp_path, small_folder, write_plugin, capsys, warm_worker
+):
     batch = tmp_path / "batch.py"
     batch.write_text(re.search(r"```python\n(# batch\.py\n.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)[1])
     pair = write_plugin(tmp_path / "pair.py", "return [[0], [1]]")

@@ -8,20 +8,29 @@ from pathlib import Path
 import pandas as pd
 import psutil
 import pytest
+from guides import blocks, run_script
+from typer.testing import CliRunner
 
 import suite
 from suite.cases import gather
+from suite.cli import app
 from suite.harness import Results
 from suite.instances import InputError
 from suite.solvers.plugins.builtin import BUILTINS
 from suite.solvers.plugins.choices import choose
 
 SUITE = [sys.executable, "-m", "suite"]
-DOCS = Path(__file__).parents[2] / "docs"
 
 
 def command(folder, *words, **options):
     return subprocess.run([*SUITE, *map(str, words)], cwd=folder, capture_output=True, text=True, **options)
+
+
+@pytest.fixture
+def invoke(tmp_path, warm_worker, monkeypatch):
+    """As `command` in tmp_path, but in this process."""
+    monkeypatch.chdir(tmp_path)
+    return lambda *words: CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
 
 
 def alive(processes):
@@ -34,30 +43,28 @@ def alive(processes):
     return list(filter(lives, processes))
 
 
-def test_every_built_in_solver_passes_the_check():
+def test_every_built_in_solver_passes_the_check(warm_worker):
     assert suite.check(list(BUILTINS), time_limit=300) == dict.fromkeys(BUILTINS)
 
 
-def test_the_plugin_guide_runs(tmp_path):
-    def blocks(page, language):
-        return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
-
-    script = 'suite() { "$PYTHON" -m suite "$@"; }\nsuite new wide --open\nsuite check wide.py\n'
-    script += "".join(blocks("plugins.md", "sh"))
-    for k, code in enumerate(blocks("plugins.md", "python") + blocks("running.md", "python")):
-        named = re.match(r"# (\w+\.py)\n", code)
-        (tmp_path / (named[1] if named else f"example{k}.py")).write_text(code)
-        script += "" if named else f'"$PYTHON" example{k}.py\n'
-    environment = os.environ | {"PYTHON": sys.executable}
-    done = subprocess.run(
-        ["sh", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
+def test_the_plugin_guide_runs(tmp_path, warm_worker, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scripts = []
+    for code in blocks("plugins.md", "python") + blocks("running.md", "python"):
+        if named := re.match(r"# (\w+\.py)\n", code):
+            Path(named[1]).write_text(code)
+        else:
+            scripts.append(code)
+    run_script("suite new wide --open\nsuite check wide.py\n" + "".join(blocks("plugins.md", "sh")))
+    printed = ""
+    for code in scripts:
+        Path("example.py").write_text(code)
+        printed += subprocess.check_output([sys.executable, "example.py"], text=True)
     assert set(pd.read_csv(tmp_path / "results" / "runs.csv")["solver"]) == {
         *("greedy", "mine", "single", "heaviest", "heaviest:power=2.0", "heaviest+exact"),
         *("noisy", "noisy:noise=0.5", "noisy+exact", "seeded", "seeded:training_seed=1"),
     }
-    assert "seeded (2 training seeds)" in done.stdout
+    assert "seeded (2 training seeds)" in printed
 
 
 def test_a_new_plugin_overwrites_nothing_and_takes_no_name_in_use(tmp_path):
@@ -73,11 +80,11 @@ def test_a_new_plugin_overwrites_nothing_and_takes_no_name_in_use(tmp_path):
             suite.new_plugin(str(tmp_path / name))
 
 
-def test_the_check_survives_a_crash_and_a_hang_and_exits_with_1(tmp_path, write_plugin):
+def test_the_check_survives_a_crash_and_a_hang_and_exits_with_1(tmp_path, write_plugin, invoke):
     write_plugin(tmp_path / "crash.py", "ctypes.string_at(0)")
     write_plugin(tmp_path / "hang.py", "time.sleep(1000 * (self.instance.name != 'warm-up'))")
-    done = command(tmp_path, "check", "crash.py,hang.py", "--time-limit", 1)
-    assert done.returncode == 1
+    done = invoke("check", "crash.py,hang.py", "--time-limit", 1)
+    assert done.exit_code == 1
     assert re.search("crash: FAILS.*SIGSEGV.*hang: FAILS.*did not get through", done.stdout, re.DOTALL)
 
 
@@ -120,17 +127,17 @@ def test_installed_solvers_are_listed_and_run_and_a_broken_one_spares_the_rest(
     assert (clash.returncode, clash.stderr.count("\n")) == (2, 1)
 
 
-def test_an_invalid_run_exits_with_1_and_says_why(tmp_path, write_plugin, small_folder):
+def test_an_invalid_run_exits_with_1_and_says_why(tmp_path, write_plugin, small_folder, invoke):
     write_plugin(tmp_path / "wrong.py", "return [0, 0]")
-    done = command(tmp_path, "run", "--solvers", "wrong.py,greedy", "--instances", small_folder, "--jobs", 1)
-    assert done.returncode == 1
+    done = invoke("run", "--solvers", "wrong.py,greedy", "--instances", small_folder, "--jobs", 1)
+    assert done.exit_code == 1
     assert "is repeated" in done.stdout
     assert "left" in done.stderr
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_command_leaves_no_process_and_carries_on(
-    sent, tmp_path, write_plugin, small_folder, small_cases, wait_until
+    sent, tmp_path, write_plugin, small_folder, small_cases, wait_until, invoke
 ):
     third = sorted(case.instance.name for case in small_cases)[2]
     body = f"""
@@ -161,16 +168,12 @@ def test_a_stopped_command_leaves_no_process_and_carries_on(
         assert len(pd.read_csv(tmp_path / "results" / "runs.csv")) == 2
         assert (tmp_path / "results" / "report.html").exists()
     else:  # The harsher ending stands for both.
-        assert command(tmp_path, *words).returncode == 0
+        assert invoke(*words).exit_code == 0
         resumed = Results(tmp_path / "results").records()
         assert (len(resumed), resumed[:2]) == (4, finished)
 
 
 def test_repeated_options_add_up(monkeypatch):
-    from typer.testing import CliRunner
-
-    from suite.cli import app
-
     def run(solvers, split, *, instances, limit, **options):
         raise InputError([len(choose(solvers)), [case.split for case in gather(split, instances, limit)]])
 

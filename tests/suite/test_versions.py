@@ -24,7 +24,7 @@ FIRST_RELEASE = ROOT / "tests" / "fixtures" / "reuse-0.1.0"
 """Plugins, and the runs that release 0.1.0 made of them and of built-in solvers. Never regenerate it."""
 
 
-def test_runs_of_the_first_release_are_version_1_and_are_reused(tmp_path, monkeypatch):
+def test_runs_of_the_first_release_are_version_1_and_are_reused(tmp_path, monkeypatch, warm_worker):
     monkeypatch.chdir(shutil.copytree(FIRST_RELEASE, tmp_path / "copy"))
     stored = Results("results").records()
     assert {record.engine for record in stored} == {"1"}
@@ -38,7 +38,7 @@ def test_runs_of_the_first_release_are_version_1_and_are_reused(tmp_path, monkey
     assert Results("results").records() == stored
 
 
-def test_runs_are_reused_after_a_refactoring_of_names(tmp_path, small_folder, write_plugin):
+def test_runs_are_reused_after_a_refactoring_of_names(tmp_path, small_folder, write_plugin, warm_worker):
     plugin = write_plugin(tmp_path / "mine.py", top="from suite.solvers import new_set")
     options = {"instances": small_folder, "limit": 1, "jobs": 1, "out": tmp_path / "out", "report": False}
     suite.run(["greedy", plugin], quiet=True, **options)
@@ -168,7 +168,9 @@ def test_a_new_version_of_a_solver_replaces_the_old_one_only_where_it_ran(folder
     assert rows() == {("greedy", "other"), ("greedy", "random-small@1")}
 
 
-def test_the_engines_version_is_that_of_the_whole_split_in_every_shard(small_cases, tmp_path, monkeypatch):
+def test_the_engines_version_is_that_of_the_whole_split_in_every_shard(
+    small_cases, tmp_path, monkeypatch, warm_worker
+):
     affected = small_cases[1].instance
     monkeypatch.setattr("suite.harness.plan.engine_version", lambda instances: 1 + (affected in instances))
     options = {"jobs": 1, "out": tmp_path, "quiet": True, "report": False}
