@@ -149,13 +149,14 @@ def _first_fault(rules: Rules, starts: Offsets, members: Ints) -> tuple[int, int
     at_node, on_pair = np.full(nodes, -1, np.int32), np.full(len(rules.listed.starts), -1, np.int32)
     for place in range(len(starts) - 1):
         links = members[starts[place] : starts[place + 1]]
-        for link in links:
+        by_channel = np.empty(len(links))  # Floats, since each kind of sort takes seconds to compile.
+        for k, link in enumerate(links):
             if not 0 <= link < len(last_set):
                 return _UNKNOWN, place, link, link
             if last_set[link] == place:
                 return _REPEATED, place, link, link
-            last_set[link] = place
-        links = links[np.argsort(rules.channels[links], kind="mergesort")]
+            last_set[link], by_channel[k] = place, float(rules.channels[link]) * len(links) + k
+        links = links[np.argsort(by_channel)]
         end = 0
         while end < len(links):
             start, channel = end, rules.channels[links[end]]

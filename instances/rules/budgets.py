@@ -88,7 +88,8 @@ def spend(budgets: Budgets, chosen: Ints, heard: Floats, busy: Ints, link: int) 
 def first_overspending(budgets: Budgets, links: Ints) -> int:
     """The place of the first link that those before it leave no room for, or -1."""
     heard, busy = np.zeros(len(links)), np.zeros(len(budgets.radios), np.int32)
-    for place, link in enumerate(links):
+    for place in range(len(links)):
+        link = np.int64(links[place])  # as its other callers give it, or numba would compile twice
         if not affords(budgets, links[:place], heard, busy, link):
             return place
         spend(budgets, links[:place], heard, busy, link)

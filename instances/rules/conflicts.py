@@ -36,9 +36,11 @@ class ConflictGraph:
     def from_pairs(cls, size: int, pairs: ArrayLike) -> "ConflictGraph":
         """The graph on `size` links in which each of the pairs conflicts."""
         ends = np.asarray(pairs, np.int32).reshape(-1, 2)
-        ends = np.unique(np.concatenate([ends, ends[:, ::-1]]), axis=0)
-        ends = ends[ends[:, 0] != ends[:, 1]]
-        return cls(np.searchsorted(ends[:, 0], np.arange(size + 1)), ends[:, 1].copy())
+        links, others = np.concatenate([ends, ends[:, ::-1]]).T.astype(np.int64)
+        # One number for each pair sorts many times faster than rows do.
+        keys = np.sort((links * size + others)[links != others])
+        links, others = np.divmod(keys[np.diff(keys, prepend=-1) > 0], size)
+        return cls(np.searchsorted(links, np.arange(size + 1)), others.astype(np.int32))
 
     def __len__(self) -> int:
         return len(self.indptr) - 1
@@ -61,7 +63,7 @@ class ConflictGraph:
         The given links are kept as they are, even if they conflict.
         """
         order = np.argsort(-self._per_link(weights), kind="stable")
-        return self._first_fit(self._known(links), order).tolist()
+        return sorted(self._first_fit(self._known(links), order).tolist())
 
     def clash(self, links: ArrayLike) -> tuple[int, int] | None:
         """Two of the links that conflict, or None if they can all transmit together.
@@ -132,7 +134,7 @@ def _first_fit(indptr: Offsets, indices: Ints, budgets: Budgets, given: Ints, or
             blocked[link] = True
             for other in indices[indptr[link] : indptr[link + 1]]:
                 blocked[other] = True
-    return np.sort(chosen[:count])
+    return chosen[:count]
 
 
 @njit(cache=True)

@@ -143,7 +143,7 @@ def _first_fit(
         count += 1
         blocked[link >> 6] |= _ONE << np.uint64(link & 63)
         _unite(blocked, starts, rows, bits, link)
-    return np.sort(chosen[:count])
+    return chosen[:count]
 
 
 @njit(cache=True)

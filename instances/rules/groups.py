@@ -33,7 +33,8 @@ class Groups(NamedTuple):
 
     def conflicts(self, most_pairs: int) -> Ragged | None:
         """Each link's conflicting links, or None if there are more than `most_pairs` pairs."""
-        arrays = *self.of_link, *self.rivals, *self.members(), self.channels, 2 * most_pairs
+        channels = self.channels.copy()  # If it were read-only, numba would compile the kernel again.
+        arrays = *self.of_link, *self.rivals, *self.members(), channels, 2 * most_pairs
         # Counting first costs a second pass, and spares a second copy of the largest array there is.
         starts = _list_conflicts(*arrays, np.empty(0, np.int32))
         if starts[-1] > 2 * most_pairs:

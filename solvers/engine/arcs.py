@@ -20,8 +20,9 @@ Entries = tuple[Ints, Ints, Floats]
 @njit(cache=True)
 def link_prices(duals: Floats, link_rows: Offsets, airtime: Floats, usable: Bools) -> Floats:
     """The price of a flow on each link: 0 if it has no row, and infinite if no set has it."""
-    prices = np.where(usable, 0.0, np.inf)
+    prices = np.empty(len(usable))
     for link, row in enumerate(link_rows):
+        prices[link] = 0.0 if usable[link] else np.inf
         if row >= 0:
             prices[link] += max(-duals[row], 0.0) * airtime[link]
     return prices
@@ -46,15 +47,15 @@ def lacking(
 def set_entries(starts: Offsets, members: Ints, link_rows: Offsets) -> Entries:
     """A column for each set: it takes time, and gives it to those of its links that have a row."""
     new_starts, rows = np.empty(len(starts) - 1, np.int32), np.empty(len(members) + len(starts), np.int32)
-    count = 0
+    values, count = np.full(len(rows), -1.0), 0
     for k in range(len(new_starts)):
         new_starts[k] = count
         for link in members[starts[k] : starts[k + 1]]:
             rows[count] = link_rows[link]
             count += link_rows[link] >= 0
-        rows[count] = TIME_ROW
+        rows[count], values[count] = TIME_ROW, 1.0
         count += 1
-    return new_starts, rows[:count], np.where(rows[:count] == TIME_ROW, 1.0, -1.0)
+    return new_starts, rows[:count], values[:count]
 
 
 @njit(cache=True)
@@ -62,7 +63,7 @@ def link_entries(
     links: Ints, link_rows: Offsets, first_row: int, starts: Offsets, members: Ints, set_columns: Offsets
 ) -> Entries:
     """Gives rows to those of the links that lack one. Each has an entry for the sets that have the link."""
-    count = _number(links, link_rows, first_row)
+    count = _number(links.astype(np.int64), link_rows, first_row)
     new_starts = np.zeros(count + 1, np.int32)
     for link in members:
         if link_rows[link] >= first_row:
@@ -122,7 +123,7 @@ def flows_of(values: Floats, flow_columns: Ints) -> tuple[Floats, Floats]:
 
 
 @njit(cache=True)
-def _number(places: Ints | Offsets, rows: Offsets, first_row: int) -> int:
+def _number(places: Offsets, rows: Offsets, first_row: int) -> int:
     """Numbers the absent rows at these places, in order. Says how many there were."""
     count, wanted = 0, np.zeros(len(rows), np.bool_)
     for place in places:

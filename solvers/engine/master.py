@@ -209,7 +209,7 @@ class WholeMaster(Master):
         tails, heads = (self._node_rows[:, nodes] for nodes in instance.links.T)
         useful = ((tails != heads) | (tails == ABSENT)) & (self._airtime < 1 / TOLERANCE)
         commodities, links = np.nonzero(useful)
-        self._add_flows(commodities, links.astype(np.int32))
+        self._add_flows(commodities.copy(), links.astype(np.int32))  # contiguous, as for `Master`
 
     def solve(self, deadline: float = math.inf) -> Optimum:
         self._add_sets()

@@ -57,7 +57,7 @@ def shift_flows(
         flow, side = flows[commodity], 1 - int(graph.inward[commodity])
         roots = graph.roots[graph.root_starts[commodity] : graph.root_starts[commodity + 1]]
         via = _tree(graph, side, roots, airtime * (np.maximum(shortage, 0) + base))
-        for first in rng.permutation(np.flatnonzero(flow)):
+        for first in _used_in_random_order(flow, rng):
             start = graph.ends[first, side]
             if via[start] == first or flow[first] <= 0:
                 continue
@@ -200,6 +200,19 @@ def _send(flow: Floats, airtime: Floats, shortage: Floats, path: Ints, amount: f
 def _around(graph: Graph, side: int, node: int) -> Ints:
     row = side * ((len(graph.starts) - 1) // 2) + node
     return graph.members[graph.starts[row] : graph.starts[row + 1]]
+
+
+@njit(cache=True)
+def _used_in_random_order(flow: Floats, rng: np.random.Generator) -> Offsets:
+    """The pairs that have a flow, by Fisher and Yates's shuffle. numba's own takes seconds to compile."""
+    pairs, count = np.zeros(len(flow), np.int64), 0
+    for pair in range(len(flow)):
+        if flow[pair]:
+            place = int(rng.random() * (count + 1))
+            pairs[count] = pairs[place]
+            pairs[place] = pair
+            count += 1
+    return pairs[:count]
 
 
 @njit(cache=True)

@@ -115,8 +115,11 @@ def _walk(
                 at, hops = np.int64(onward[entry]), hops + 1
                 depth_of[at] = hops
                 continue
-            left[walk[back_to : hops + 1]] -= left[walk[back_to : hops + 1]].min()
-        depth_of[onward[walk[back_to:hops]]] = -1
+            circling = left[walk[back_to : hops + 1]].min()
+            for step in walk[back_to : hops + 1]:
+                left[step] -= circling
+        for step in walk[back_to:hops]:
+            depth_of[onward[step]] = -1
         hops = back_to
         at = np.int64(onward[walk[hops - 1]] if hops else leaf)
     depth_of[leaf] = -1

@@ -10,6 +10,8 @@ from suite.instances.arrays import Bools, Floats, Ints, Offsets
 
 _SMOOTHING_PASSES = 20
 _ONE = np.uint64(1)  # Unsigned indices save numba the check for negative ones.
+# For a literal True or False, numba would compile the kernel that takes it once more.
+_FORWARDS, _BACKWARDS = np.False_, np.True_
 
 
 class Graph(NamedTuple):
@@ -78,7 +80,7 @@ def bundled(
         demands = bundles[bundle_starts[bundle] : bundle_starts[bundle + 1]]
         if of_demand[demands[0]] != commodity:
             commodity = of_demand[demands[0]]
-            distance, via, reached = _tree(graph, lengths, commodity)
+            distance, via, reached = _tree(graph, lengths, np.int64(commodity))
         inward, size = int(graph.inward[commodity]), 0
         for demand in demands:
             at, first = _leaf(graph, demand, reached), size
@@ -107,9 +109,9 @@ def detours(graph: Graph, lengths: Floats) -> tuple[Floats, Floats]:
     found, never = distances(graph, lengths), np.zeros(len(graph.leaving_starts), np.bool_)
     extra, means = np.empty((len(graph.roots), len(lengths))), np.empty(len(graph.roots))
     for commodity in range(len(graph.roots)):
-        span, ahead, behind = _marked_ends(graph, commodity, found, False)
-        _relax(graph, False, lengths, ahead, np.inf, never)
-        _relax(graph, True, lengths, behind, np.inf, never)
+        span, ahead, behind = _marked_ends(graph, commodity, found, np.False_)
+        _relax(graph, _FORWARDS, lengths, ahead, np.inf, never)
+        _relax(graph, _BACKWARDS, lengths, behind, np.inf, never)
         means[commodity] = found[_demands(graph, commodity)].mean()
         for link in range(len(lengths)):
             through = ahead[graph.links[link, 0]] + lengths[link] + behind[graph.links[link, 1]]
@@ -131,9 +133,9 @@ def lowered(graph: Graph, capacities: Floats, prices: Floats, wanted: Floats) ->
     needed = np.zeros(len(prices))
     for commodity in range(len(graph.roots)):
         # A node's potential is at most its distance from the source, and at least what the target leaves.
-        span, highest, left = _marked_ends(graph, commodity, wanted, True)
-        _relax(graph, False, prices, highest, span, never)
-        _relax(graph, True, prices, left, span, never)
+        span, highest, left = _marked_ends(graph, commodity, wanted, np.True_)
+        _relax(graph, _FORWARDS, prices, highest, span, never)
+        _relax(graph, _BACKWARDS, prices, left, span, never)
         potential = (highest + span - left) / 2
         for _ in range(_SMOOTHING_PASSES):
             for node in range(nodes):
@@ -146,8 +148,8 @@ def lowered(graph: Graph, capacities: Floats, prices: Floats, wanted: Floats) ->
 
         # No step may exceed its link's price. Lowering mends that, as does raising, and so does their mean.
         depth = span - potential
-        _relax(graph, False, prices, potential, span, never)
-        _relax(graph, True, prices, depth, span, never)
+        _relax(graph, _FORWARDS, prices, potential, span, never)
+        _relax(graph, _BACKWARDS, prices, depth, span, never)
         potential = (potential - depth) / 2
         for node in range(nodes):
             for j in range(starts[node], starts[node + 1]):

@@ -66,7 +66,8 @@ def clique_cover(indptr: Offsets, indices: Ints) -> tuple[Offsets, Ints]:
                 if link < 0:
                     link = _roomiest(rows, fits, fits)
             for link in members[starts[-1] :]:
-                uncovered[link] &= ~clique
+                for word in range(len(clique)):
+                    uncovered[link, word] &= ~clique[word]
             starts.append(len(members))
     return np.array(starts), np.array(members).astype(np.int32)
 
@@ -110,8 +111,10 @@ def decisions(indptr: Offsets, indices: Ints, effort: int) -> tuple[Offsets, Int
         if starts[link + 1] > most:
             return starts[:0], following[:0], effort
 
-        own, kept[:] = rows[link, base : base + span], _ALL
-        kept[0, 0], kept[1, : len(own)] = ~(_ONE << np.uint64(link & 63)), ~own
+        for word in range(span):
+            kept[0, word] = _ALL
+            kept[1, word] = ~rows[link, base + word] if base + word < rows.shape[1] else _ALL
+        kept[0, 0] = ~(_ONE << np.uint64(link & 63))
         for node in range(nodes):
             for taken in range(2):
                 place, shift = 2 * (starts[link] + node) + taken, 0
@@ -163,7 +166,9 @@ def word_rows(indptr: Offsets, indices: Ints) -> tuple[Offsets, Ints, Bits]:
     """Each link's neighbours as `(starts, places, words)`: the words of its row that are not zero."""
     row = np.zeros(len(indptr) // 64 + 1, np.uint64)
     starts = np.zeros(len(indptr), np.int64)
-    room = np.minimum(np.diff(indptr), len(row)).sum() + 1  # what is never written takes no memory
+    room = 1  # what is never written takes no memory
+    for link in range(len(indptr) - 1):
+        room += min(indptr[link + 1] - indptr[link], len(row))
     places, words = np.empty(room, np.uint32), np.empty(room, np.uint64)
     count = 0
     for link in range(len(indptr) - 1):

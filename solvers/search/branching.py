@@ -90,7 +90,7 @@ def search_by_branching(
     best[heavy_set(graph, own, np.random.default_rng(0), _KICKS_PER_LINK * len(links))] = True
     loads, tree, depth, spent = _loads(graph), _root(len(links)), 0, 0
     while 0 <= depth < _MOST_DEPTH and spent < effort * _STEPS_PER_EFFORT and perf_counter() < deadline:
-        limit = min(effort * _STEPS_PER_EFFORT - spent, _STEPS_PER_CALL)
+        limit = int(min(effort * _STEPS_PER_EFFORT - spent, _STEPS_PER_CALL))
         depth, steps = _search(loads, own, tree, depth, best, 1 + tolerance, limit)
         spent += steps
     bound = float(own[best].sum()) * (1 + tolerance) if depth < 0 else inf

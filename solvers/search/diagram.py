@@ -9,6 +9,8 @@ from suite.instances.arrays import Floats, Ints, Offsets
 from suite.instances.ragged import Ragged
 
 _DETOURS = 0.1
+_NEVER_DRAWN = np.random.default_rng(0)
+"""The heaviest set needs no random number, and a new generator would cost more than finding it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +26,7 @@ class Diagram:
 
     def heaviest(self, weights: Floats) -> Ints:
         """A heaviest set of these links, sorted."""
-        return np.sort(self.heavy_sets(weights, np.inf, 1, np.random.default_rng(0)).members)
+        return np.sort(self.heavy_sets(weights, np.inf, 1, _NEVER_DRAWN).members)
 
     def heavy_sets(self, weights: Floats, least: float, count: int, rng: np.random.Generator) -> Ragged:
         """A heaviest set. If that weighs more than `least`, up to `count` different sets that do."""

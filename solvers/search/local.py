@@ -13,6 +13,8 @@ from suite.solvers.search.ledger import Books, Ledger, book, evictions, lean_ker
 from suite.solvers.search.refilling import refilled
 
 _INSIDE = 1 << 30
+_NO_LINK = np.int64(-1)
+"""Links go from kernel to kernel as int64, since numba compiles one for each type, and for each literal."""
 _MOST_DENSE_LINKS = 3000
 """Of a network too dense to list its conflicts, only so many of the heaviest links are searched."""
 
@@ -98,7 +100,7 @@ def _improved_by_gains(
     found = np.flatnonzero(holds).astype(np.int32)
     if ledger is not None:
         for link in found:
-            book(ledger, link, False)
+            book(ledger, np.int64(link), np.False_)
     return found
 
 
@@ -134,12 +136,12 @@ def _insert(
         flips[count] = link
         count += 1
 
-        link, best = -1, noise
+        link, best = _NO_LINK, noise
         while link < 0 and mended < count:
-            evicted = flips[mended]
+            evicted = np.int64(flips[mended])
             if holds[evicted] < _INSIDE:
                 nearby = indices[indptr[evicted] : indptr[evicted + 1]]
-                link, best = _best_of(nearby, ledger, weights, holds, gains, link, best)
+                link, best = _best_of(nearby, ledger, weights, holds, gains, link, best, _NO_LINK)
                 if ledger is not None:  # The radios that it has freed can serve other channels.
                     for node in ledger.budgets.ends[evicted]:
                         nearby = ledger.node_links[ledger.node_starts[node] : ledger.node_starts[node + 1]]
@@ -157,14 +159,14 @@ def _best_of(
     gains: Floats,
     best_link: int,
     best_gain: float,
-    barred: int = -1,
+    barred: int,
 ) -> tuple[int, float]:
     """Of these links and the best so far, the one that gains most by entering the set, and that gain."""
     for link in links:
         gain = gains[np.uint32(link)]
         if gain > best_gain and not holds[link] and link != barred:
             if ledger is not None:
-                gain -= evictions(ledger, weights, link, gain - best_gain)[0]
+                gain -= evictions(ledger, weights, np.int64(link), gain - best_gain)[0]
             if gain > best_gain:
                 best_link, best_gain = link, gain
     return best_link, best_gain
@@ -183,7 +185,7 @@ def _flip(
     change = weights[link] if holds[link] >= _INSIDE else -weights[link]
     holds[link] ^= _INSIDE
     if ledger is not None:
-        book(ledger, link, holds[link] >= _INSIDE)
+        book(ledger, np.int64(link), holds[link] >= _INSIDE)
     for other in indices[indptr[link] : indptr[link + 1]]:
         gains[np.uint32(other)] += change  # unsigned, so that numba need not check for negative indices
 

@@ -92,7 +92,7 @@ def _search(network: _Network, budgets: Budgets, weights: Floats, start: Ints, k
     waiting, count = np.empty(len(weights), np.uint32), zero
     for link in start:
         if weights[link] > least and budgets.channels[link] >= 0:
-            _describe(trial, zero, budgets, link, weights[link])
+            _describe(trial, zero, budgets, np.int64(link), weights[link])
             count = _enter(network, chosen, count, heard, trial, zero)
     count = _refill(network, chosen, count, heard, links[:heavy], waiting)
     best_count = _copy(chosen, count, heard[:0], best, heard)
@@ -201,7 +201,7 @@ def _refill(
                     heaviest = left
                 left += 1
         if left:
-            place, left = waiting[heaviest], left - 1
+            place, left = np.int64(waiting[heaviest]), left - 1
             waiting[heaviest] = waiting[left]
             if _obstacle(network, chosen, count, links[place]) < 0:
                 count = _enter(network, chosen, count, heard, links, place)

@@ -33,23 +33,31 @@ def _colouring(
     starts, members, durations = [0], [0][:0], [0.0][:0]
     crowding, blocked = np.zeros(len(left)), np.zeros(len(left) * copies, np.int32)
     at_node, waiting = np.zeros(len(budgets.radios)), np.arange(len(left))
+    on_channels = np.zeros(len(left), np.int32)
     for link, work in enumerate(left):
         _add_work(indptr, indices, budgets, copies, crowding, at_node, link, work)
     while len(waiting):
-        urgency = crowding[waiting]
-        for k in range(len(waiting) if len(at_node) else 0):
-            urgency[k] += copies * max(at_node[budgets.ends[waiting[k] * copies]])
-        waiting = waiting[np.argsort(-urgency)]
-        chosen = np.sort(_first_fit(indptr, indices, budgets, copies, waiting, blocked, len(starts)))
+        leeway = np.empty(len(waiting))  # minus the work around each link
+        for k, link in enumerate(waiting):
+            leeway[k] = -crowding[link]
+            if len(at_node):
+                sender, receiver = budgets.ends[link * copies]
+                leeway[k] -= copies * max(at_node[sender], at_node[receiver])
+        waiting = waiting[np.argsort(leeway)]
+        chosen = _first_fit(indptr, indices, budgets, copies, waiting, blocked, len(starts))
+        chosen = chosen[np.argsort(chosen.astype(np.float64))]  # A sort of integers takes seconds to compile.
 
-        sending = chosen // copies
-        needs = left[sending] / (
-            np.searchsorted(sending, sending, "right") - np.searchsorted(sending, sending)
-        )
+        needs = np.empty(len(chosen))
+        for copy in chosen:
+            on_channels[copy // copies] += 1
+        for k, copy in enumerate(chosen):
+            needs[k] = left[copy // copies] / on_channels[copy // copies]
         # In a large network several links finish in one step, or there would be too many steps.
         duration = needs[np.argsort(needs)[min(len(waiting) // _LINKS_PER_STEP, len(chosen) // 8)]]
-        for k, link in enumerate(sending):
-            members.append(int(chosen[k]))
+        for k, copy in enumerate(chosen):
+            link = copy // copies
+            on_channels[link] = 0
+            members.append(int(copy))
             sent = left[link] if needs[k] <= duration else duration
             left[link] -= sent
             _add_work(indptr, indices, budgets, copies, crowding, at_node, link, -sent)
