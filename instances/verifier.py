@@ -52,7 +52,7 @@ def delivered(instance: Instance, sets: Ragged, shares: Floats, flows: PackedFlo
         )
 
     bought, excess, largest = _overloads(
-        *sets, shares, *rows, weights, instance.pairs, instance.capacities, instance.wired
+        sets.starts, sets.members, shares, *rows, weights, instance.pairs, instance.capacities, instance.wired
     )
     if not largest * sys.float_info.epsilon <= slack and objective > 0:
         raise InvalidSolution(
@@ -67,7 +67,7 @@ def delivered(instance: Instance, sets: Ragged, shares: Floats, flows: PackedFlo
     return objective
 
 
-def check_claims(throughput: float, objective: object, bound: object = None) -> None:
+def check_claims(throughput: float, objective: float, bound: float | None = None) -> None:
     """Raises InvalidSolution if the claimed objective is above the throughput, or the bound below it."""
     slack = TOLERANCE * abs(throughput)
     if not (isinstance(objective, Real) and -np.inf < objective <= throughput + slack):

@@ -89,7 +89,7 @@ def first_overspending(budgets: Budgets, links: Ints) -> int:
     """The place of the first link that those before it leave no room for, or -1."""
     heard, busy = np.zeros(len(links)), np.zeros(len(budgets.radios), np.int32)
     for place in range(len(links)):
-        link = np.int64(links[place])  # as its other callers give it, or numba would compile twice
+        link = int(np.int64(links[place]))  # For an int32, numba would compile both kernels again.
         if not affords(budgets, links[:place], heard, busy, link):
             return place
         spend(budgets, links[:place], heard, busy, link)

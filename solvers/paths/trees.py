@@ -80,7 +80,7 @@ def bundled(
         demands = bundles[bundle_starts[bundle] : bundle_starts[bundle + 1]]
         if of_demand[demands[0]] != commodity:
             commodity = of_demand[demands[0]]
-            distance, via, reached = _tree(graph, lengths, np.int64(commodity))
+            distance, via, reached = _tree(graph, lengths, int(np.int64(commodity)))
         inward, size = int(graph.inward[commodity]), 0
         for demand in demands:
             at, first = _leaf(graph, demand, reached), size
@@ -158,7 +158,9 @@ def lowered(graph: Graph, capacities: Floats, prices: Floats, wanted: Floats) ->
 
 
 @njit(cache=True)
-def _marked_ends(graph: Graph, commodity: int, found: Floats, capped: bool) -> tuple[float, Floats, Floats]:
+def _marked_ends(
+    graph: Graph, commodity: int, found: Floats, capped: np.bool_
+) -> tuple[float, Floats, Floats]:
     """The longest distance of the commodity, and where searches from its sources and targets begin.
 
     A leaf begins with a head start, by as much as its demand is shorter than the longest. Other nodes begin
@@ -205,7 +207,7 @@ def _demands(graph: Graph, commodity: int) -> Ints:
 
 @njit(cache=True)
 def _relax(
-    graph: Graph, backwards: bool, lengths: Floats, distance: Floats, ceiling: float, stops: Bools
+    graph: Graph, backwards: np.bool_, lengths: Floats, distance: Floats, ceiling: float, stops: Bools
 ) -> tuple[Ints, int]:
     """Dijkstra in place, from all nodes under the ceiling. Gives each node's last link, and its stop."""
     starts, links, far = graph.leaving_starts, graph.leaving, graph.heads

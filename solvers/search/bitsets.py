@@ -162,7 +162,7 @@ def _place(words: Bits, known: Bits, count: int, table: Ints, slots: int) -> int
 
 
 @njit(cache=True)
-def word_rows(indptr: Offsets, indices: Ints) -> tuple[Offsets, Ints, Bits]:
+def word_rows(indptr: Offsets, indices: Ints) -> tuple[Offsets, np.ndarray, Bits]:
     """Each link's neighbours as `(starts, places, words)`: the words of its row that are not zero."""
     row = np.zeros(len(indptr) // 64 + 1, np.uint64)
     starts = np.zeros(len(indptr), np.int64)

@@ -1,6 +1,7 @@
 """Local search for heavy sets. It is quick and usually right, but proves nothing."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -13,7 +14,7 @@ from suite.solvers.search.ledger import Books, Ledger, book, evictions, lean_ker
 from suite.solvers.search.refilling import refilled
 
 _INSIDE = 1 << 30
-_NO_LINK = np.int64(-1)
+_NO_LINK: Any = np.int64(-1)
 """Links go from kernel to kernel as int64, since numba compiles one for each type, and for each literal."""
 _MOST_DENSE_LINKS = 3000
 """Of a network too dense to list its conflicts, only so many of the heaviest links are searched."""
@@ -138,7 +139,7 @@ def _insert(
 
         link, best = _NO_LINK, noise
         while link < 0 and mended < count:
-            evicted = np.int64(flips[mended])
+            evicted = int(np.int64(flips[mended]))
             if holds[evicted] < _INSIDE:
                 nearby = indices[indptr[evicted] : indptr[evicted + 1]]
                 link, best = _best_of(nearby, ledger, weights, holds, gains, link, best, _NO_LINK)

@@ -38,10 +38,10 @@ def _colouring(
         _add_work(indptr, indices, budgets, copies, crowding, at_node, link, work)
     while len(waiting):
         leeway = np.empty(len(waiting))  # minus the work around each link
-        for k, link in enumerate(waiting):
-            leeway[k] = -crowding[link]
+        for k in range(len(waiting)):
+            leeway[k] = -crowding[waiting[k]]
             if len(at_node):
-                sender, receiver = budgets.ends[link * copies]
+                sender, receiver = budgets.ends[waiting[k] * copies]
                 leeway[k] -= copies * max(at_node[sender], at_node[receiver])
         waiting = waiting[np.argsort(leeway)]
         chosen = _first_fit(indptr, indices, budgets, copies, waiting, blocked, len(starts))
