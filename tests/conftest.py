@@ -57,7 +57,7 @@ def pytest_configure(config):
 
 def pytest_collection_modifyitems(items):
     def place(item):
-        path = item.path.relative_to(Path(__file__).parent).as_posix()
+        path = os.path.relpath(item.path, Path(__file__).parent)
         return next((k for k, start in enumerate(_FIRST) if path.startswith(start)), len(_FIRST))
 
     items.sort(key=place)
