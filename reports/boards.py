@@ -15,6 +15,7 @@ from suite.harness.record import InstanceInfo, Record, SolverInfo
 from suite.harness.statistics import Estimate, Value, estimate, paired_ratio
 from suite.instances.generation.splits import SPLIT_RECIPES
 from suite.reports.machine_names import readable_names
+from suite.reports.privacy import without_folders, without_location
 from suite.reports.selection import EVERYTHING, Selection
 from suite.solvers.base import TRAINING_SEED
 
@@ -68,13 +69,19 @@ def with_training_seeds_pooled(records: Sequence[Record]) -> list[Record]:
 
 
 def selected(records: Sequence[Record], selection: Selection) -> list[Record]:
-    """The wanted records, under the labels of their rows."""
-    kept = []
-    for record in with_training_seeds_pooled(records):
-        label = record.solver.label
-        if selection.keeps(label, record.instance.split):
-            kept.append(relabelled(record, selection.shown(label)) if label in selection.names else record)
-    return kept
+    """The wanted records, as a report shows them."""
+    pooled = with_training_seeds_pooled(records)
+    return [_shown(run, selection) for run in pooled if selection.keeps(run.solver.label, run.instance.split)]
+
+
+def _shown(record: Record, selection: Selection) -> Record:
+    """The record under its row's name, with a reason that names no folder, and no file if it was renamed."""
+    label, reason = record.solver.label, without_folders(record.reason)
+    if label in selection.names:
+        reason = without_location(reason)
+    if (selection.shown(label), reason) == (label, record.reason):
+        return record
+    return relabelled(record, selection.shown(label)).model_copy(update={"reason": reason})
 
 
 @dataclass(frozen=True, eq=False)

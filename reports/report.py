@@ -11,7 +11,7 @@ from suite.reports.boards import Board, make_boards, selected, with_training_see
 from suite.reports.published import published_rivals, read_published, why_unmatched
 from suite.reports.report_page import make_views, report_page
 from suite.reports.selection import Listed, select
-from suite.reports.sources import read_folders
+from suite.reports.sources import Notice, read_folders
 from suite.reports.table_files import frame_csv
 
 _MARKS = {"report.html": b'"generator" content="linksched"', "runs.csv": b"solver,split,instance,seed,"}
@@ -67,7 +67,7 @@ def write_report(
         raise InputError("These results hold no run of the chosen solvers on the chosen splits.")
     boards = make_boards(sources.records, target, rivals, selection)
     if published:
-        sources.warnings.extend(why_unmatched(wanted))
+        sources.notices.extend(map(Notice, why_unmatched(wanted)))
     views, keys = make_views(boards), {record.key for record in wanted}
     runs = runs_frame([record for record in sources.records if record.key in keys], target)
     write_atomically(out / "runs.csv", frame_csv(runs))
@@ -76,4 +76,4 @@ def write_report(
         from suite.reports.paper import write_paper
 
         write_paper(views, out / "paper")
-    return WrittenReport(out / "report.html", boards, sources.warnings)
+    return WrittenReport(out / "report.html", boards, [str(notice) for notice in sources.notices])

@@ -19,6 +19,7 @@ from suite.reports.leaderboard import leaderboard, paired_tests
 from suite.reports.overview import overview
 from suite.reports.ranking import rankings
 from suite.reports.reference_view import references_table
+from suite.reports.selection import Selection
 from suite.reports.solver_view import descriptions, opening_solvers
 from suite.reports.sources import Sources, is_drawn_by_default
 from suite.reports.split_view import GROUPS, about_split, group_of, split_titles
@@ -102,9 +103,15 @@ def report_page(views: Sequence[View], sources: Sources, most_drawings: int | No
         overview=overview([ranking for board in boards for ranking in rankings(board)]),
         instances={view.name: _instance_pages(view, drawings, fill) for view in views},
         drawings=drawings,
-        warnings=sources.warnings,
+        warnings=_warnings(sources, boards[0].selection),
         glossary=SECTIONS,
     )
+
+
+def _warnings(sources: Sources, selection: Selection) -> list[str]:
+    """A solver that did not load has no label to choose or rename it by, so such reports leave it out."""
+    is_curated = bool(selection.solvers or selection.names)
+    return [notice.text for notice in sources.notices if not (is_curated and notice.names_solver)]
 
 
 def _instance_pages(

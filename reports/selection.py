@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from suite.instances.errors import InputError, suggestion
+from suite.reports.privacy import labels_without_folders
 
 BASELINE = "mwis"
 BASELINE_WITH_COLUMNS = "exact"
@@ -23,6 +24,8 @@ class Selection:
     splits: tuple[str, ...] = ()
     names: Mapping[str, str] = field(default_factory=dict)
     baseline: str | None = None
+    shortened: Mapping[str, str] = field(default_factory=dict)
+    """The names of the solvers whose labels hold the user's folders, unless `names` has others."""
 
     def keeps(self, label: str, split: str) -> bool:
         """Whether the runs of this solver on this split are wanted."""
@@ -30,11 +33,11 @@ class Selection:
 
     def shown(self, label: str) -> str:
         """What the report calls a solver."""
-        return self.names.get(label, label)
+        return self.names.get(label, self.shortened.get(label, label))
 
     def original(self, name: str) -> str:
         """The label of the solver that the report calls so."""
-        return next((label for label, new in self.names.items() if new == name), name)
+        return next((label for label in (*self.names, *self.shortened) if self.shown(label) == name), name)
 
     def baselines(self, columns: int) -> list[str]:
         """The labels of those that may be the baseline of a board, the first choice first."""
@@ -56,8 +59,10 @@ def select(
     baseline: str | None,
 ) -> Selection:
     """What the options of `suite report` ask for, among the solvers and splits that have runs."""
-    names = {_known("solver", label, labels): name.strip() for label, name in (rename or {}).items()}
-    by_name = {name: label for label, name in names.items()} | {label: label for label in labels}
+    shortened = labels_without_folders(labels)
+    by_row = {name: label for label, name in shortened.items()} | {label: label for label in labels}
+    names = {by_row[_known("solver", row, by_row)]: name.strip() for row, name in (rename or {}).items()}
+    by_name = {name: label for label, name in names.items()} | by_row
     chosen = [by_name[_known("solver", name, by_name)] for name in _items(solvers, by_name)]
     if baseline is not None:
         baseline = by_name[_known("baseline", baseline, by_name)]
@@ -65,7 +70,9 @@ def select(
             raise InputError(f"The baseline {baseline} is not among the chosen solvers; add it to --solvers.")
     versions = [own for name in _items(split, splits) for own in _versions(name, splits)]
     names = {label: name for label, name in names.items() if label in (chosen or labels)}
-    selection = Selection(tuple(dict.fromkeys(chosen)), tuple(dict.fromkeys(versions)), names, baseline)
+    selection = Selection(
+        tuple(dict.fromkeys(chosen)), tuple(dict.fromkeys(versions)), names, baseline, shortened
+    )
     _require_own_names(selection, selection.solvers or labels)
     return selection
 

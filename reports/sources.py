@@ -11,6 +11,19 @@ from suite.instances.errors import InputError
 from suite.instances.generation.splits import HARD_SPLITS, base_name
 from suite.reports.boards import grouped, relabelled
 from suite.reports.drawing import Drawing, draw
+from suite.reports.privacy import without_folders
+
+
+@dataclass(frozen=True)
+class Notice:
+    """What is missing from a report. A page shows only the text, and the terminal also the folder."""
+
+    text: str
+    folder: Path | None = None
+    names_solver: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.folder}: {self.text}" if self.folder else self.text
 
 
 @dataclass(frozen=True)
@@ -18,7 +31,7 @@ class Sources:
     """Runs, where each is stored, and what could not be read."""
 
     records: list[Record]
-    warnings: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     stores: dict[tuple[str, str], Results] = field(default_factory=dict)
     drawings: dict[str, Drawing] = field(default_factory=dict)
     """Ready-made drawings by content hash, for runs that come without a folder."""
@@ -34,9 +47,9 @@ class Sources:
         try:
             return draw(results.instance(content), results.solution(best), best.solver.label)
         except InputError as error:
-            self.warnings.append(
-                f"{best.instance.name} is not drawn. {error} `suite run` on it repairs the file."
-            )
+            cause = str(error).replace(f"{results.folder}/instances/", "instances/")
+            text = f"{best.instance.name} is not drawn. {cause} `suite run` on it repairs the file."
+            self.notices.append(Notice(text, results.folder))
             return None
 
 
@@ -47,24 +60,30 @@ def is_drawn_by_default(instance: InstanceInfo) -> bool:
 
 def read_folders(folders: Sequence[str | Path]) -> Sources:
     """The current runs of each folder. A run that was copied from one to another counts once."""
-    records, warnings, stores = {}, [], {}
+    records, notices, stores = {}, [], {}
     for folder in folders:
         results = Results(folder)
         found = results.records()
         if not found:
             problem = "holds no finished runs" if Path(folder).is_dir() else "is not a folder"
             raise InputError(f"{folder} {problem}. Give a folder that `suite run --out` wrote.")
-        warnings += [
-            f"{path} is damaged and left out; `suite run` runs it again." for path in results.damaged
-        ]
-        warnings += [
-            f"{problem}. This notice stays until that solver runs, or {path} is deleted."
-            for path, problem in absences(results.folder)
-        ]
+        notices += _notices(results)
         for record in found:
             stores[_place(record)] = results
             records[_place(record), record.provenance.finished, record.seconds] = record
-    return Sources(told_apart(list(records.values())), warnings, stores)
+    return Sources(told_apart(list(records.values())), notices, stores)
+
+
+def _notices(results: Results) -> list[Notice]:
+    folder, notices = results.folder, []
+    for path in results.damaged:
+        text = f"{path.relative_to(folder)} is damaged and left out; `suite run` runs it again."
+        notices.append(Notice(text, folder))
+    for path, problem in absences(folder):
+        remedy = f"until that solver runs, or {path.relative_to(folder)} is deleted from the results folder"
+        text = f"{without_folders(problem)}. This notice stays {remedy}."
+        notices.append(Notice(text, folder, names_solver=True))
+    return notices
 
 
 def told_apart(records: Sequence[Record]) -> list[Record]:

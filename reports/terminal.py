@@ -170,11 +170,12 @@ def _rich(table: Table, own: Collection[str], brevity: int, columns: int) -> Ric
             has_room = (
                 brevity < _NO_SMALL_PRINT if table.columns[k].numeric else brevity < _NO_TAGS or row.partial
             )
-            small = f" ({cell.detail})" if cell.detail and has_room else ""
+            tags = [cell.detail] if cell.detail and has_room else []
             style = "red" if cell.alarming else "bold" if cell.best else ""
             mark = MISS if cell.misses else " " if table.has_misses(k) else ""
             if table.columns[k].title == "Solver" and row.solver in own:
-                style, mark = "bold cyan", " (yours)"
+                style, tags = "bold cyan", ["yours", *tags]
+            small = f" ({', '.join(tags)})" if tags else ""
             texts.append(Text.assemble((printable(cell.text), style), mark, (printable(small), "dim")))
         shown.add_row(*texts)
     return shown

@@ -10,6 +10,7 @@ from suite.instances import InputError, Recipe, generate
 from suite.reports.boards import make_boards
 from suite.reports.leaderboard import leaderboard
 from suite.reports.ranking import Ranking
+from suite.reports.terminal import print_boards
 from suite.solvers import ExactFallback
 from suite.solvers.plugins.choices import choose
 from suite.solvers.pricers.gnn.pricer import Gnn
@@ -26,6 +27,11 @@ def trained(record):
         return [run.model_copy(update={"solver": solver}) for run in found]
 
     return runs
+
+
+def test_a_terminal_marks_a_row_in_one_bracket(trained, capsys):
+    print_boards(make_boards(trained(0, 3, [0]) + trained(1, 5, [0])))
+    assert "mine (yours, 2 training seeds)" in capsys.readouterr().out
 
 
 def test_the_interval_is_that_of_every_resample_of_seeds_and_instances():

@@ -64,7 +64,7 @@ def test_the_plugin_guide_runs(tmp_path, warm_worker, monkeypatch):
         *("greedy", "mine", "single", "heaviest", "heaviest:power=2.0", "heaviest+exact"),
         *("noisy", "noisy:noise=0.5", "noisy+exact", "seeded", "seeded:training_seed=1"),
     }
-    assert "seeded (yours) (2 training seeds)" in printed
+    assert "seeded (yours, 2 training seeds)" in printed
 
 
 def test_a_new_plugin_overwrites_nothing_and_takes_no_name_in_use(tmp_path):
