@@ -1,4 +1,4 @@
-"""The runs in the package are those of today's code. docs/reports.md says how to make them again."""
+"""The runs in the package are those of today's code. docs/development.md says how to make them again."""
 
 from itertools import islice, product
 
