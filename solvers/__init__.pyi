@@ -21,6 +21,7 @@ from .search.local import heavy_maximal_set as heavy_maximal_set
 from .search.local import heavy_set as heavy_set
 from .search.quickest import QuickestSearch as QuickestSearch
 from .search.scip import heaviest_set_by_scip as heaviest_set_by_scip
+from .toolkit.channels import Channels as Channels
 from .toolkit.fallback import ExactFallback as ExactFallback
 from .toolkit.novelty import first_improving as first_improving
 from .toolkit.novelty import improves as improves

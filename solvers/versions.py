@@ -18,7 +18,7 @@ VERSIONS = {
     "mrc": 1,
     "smoothed": 2,
     "rl": 2,
-    "gnn": 1,
+    "gnn": 2,
     "guided": 1,
     "q-table": 1,
     "dqn": 1,

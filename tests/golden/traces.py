@@ -51,7 +51,7 @@ GENERAL_NETWORKS = {
     "channels-40": lambda: generate(Recipe("random", 40, channels=3, radios=2), 17),
     "sinr-40": lambda: generate(Recipe("random", 40, interference="sinr", rates=((5, 41),)), 17),
 }
-"""Only clique-cg is traced on these."""
+"""Only clique-cg and gnn are traced on these."""
 
 SETTINGS = {
     "smoothed": ["memory=0"],
@@ -228,7 +228,7 @@ def _subjects():
 
 SUBJECTS = _subjects()
 NAMES = ["protocol", *(f"{subject} on {name}" for subject in SUBJECTS for name in NETWORKS)]
-NAMES += [f"clique-cg on {name}" for name in GENERAL_NETWORKS]
+NAMES += [f"{solver} on {name}" for solver in ("clique-cg", "gnn") for name in GENERAL_NETWORKS]
 SUBJECTS |= {f"{name} with 4 columns": (name, partial(several_columns, name)) for name in SEVERAL_SETS}
 NAMES += [f"{name} with 4 columns on random-60" for name in SEVERAL_SETS]
 

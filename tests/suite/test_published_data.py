@@ -17,7 +17,7 @@ from suite.solvers.plugins.builtin import BUILTINS
 from suite.solvers.plugins.choices import choose
 from suite.solvers.versions import VERSIONS
 
-TO_PUBLISH = {"rl": 1, "mwis": 1, "smoothed": 1} | dict.fromkeys(
+TO_PUBLISH = {"gnn": 1, "rl": 1, "mwis": 1, "smoothed": 1} | dict.fromkeys(
     ["exact", "textbook", "mwu", "backpressure", "route-colour"]
 )
 """Solvers whose runs are yet to be made, with the version that is published. A release leaves this empty."""
