@@ -21,6 +21,8 @@ from suite.solvers.search.scip import SCALE, add_start, bare_model, best_found, 
 _SETTINGS: dict[str, bool | float | str] = {
     "branching/pscost/priority": 100_000,  # Strong branching costs more than it saves.
     "separating/maxstallroundsroot": -1,
+    "separating/zerohalf/freq": 0,  # A few rounds of these cuts at the root halve the longest searches.
+    "separating/zerohalf/maxroundsroot": 3,
     "conflict/enable": False,
     "lp/pricing": "s",
     "lp/scaling": 0,  # All coefficients are 1.
@@ -114,7 +116,7 @@ class _Cliques(Conshdlr):
         """Makes the cliques maximal, and adds a row for each."""
         model, cliques = self.model, Ragged(*maximal_cliques(*self._words, *cliques))
         for clique in cliques.rows():
-            row = model.createEmptyRowUnspec(lhs=None, rhs=1.0, local=False, removable=False)
+            row = model.createEmptyRowUnspec(lhs=None, rhs=1.0, local=False, removable=True)
             model.cacheRowExtensions(row)
             for link in clique.tolist():
                 model.addVarToRow(row, self._columns[link], 1.0)
