@@ -18,6 +18,7 @@ from suite.solvers.pricers.rl.pricer import Rl
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "model-format-1.safetensors"
 SETTINGS = [
     *(Rl(model=model) for model in (None, "small", "medium", "large", "no-duals", "untrained")),
+    *(Rl(model=model, search="greedy") for model in ("imitation", "rewards-only")),
     *(Gnn(scores=scores) for scores in ("network", "flat", "duals")),
     Rl(scores="duals"),
     Gnn(model="untrained"),

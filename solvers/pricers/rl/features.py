@@ -8,7 +8,9 @@ _PRIMAL = ("pace", "from_source", "to_target", "on_route", "near_route", "crowdi
 _DUAL = ("weight", "smoothed", "on_priced_route")
 _COLUMNS = [FEATURES.index(name) for name in (*_PRIMAL, *_DUAL)]
 
-PRIMAL_INPUTS, DUAL_INPUTS = 6 + len(_PRIMAL), len(_DUAL)
+POSITIONS = 4
+"""The first columns are the coordinates of the link's ends."""
+PRIMAL_INPUTS, DUAL_INPUTS = POSITIONS + 2 + len(_PRIMAL), len(_DUAL)
 
 
 def link_vectors(features: LinkFeatures) -> Matrix:
@@ -17,7 +19,7 @@ def link_vectors(features: LinkFeatures) -> Matrix:
     places = np.nan_to_num(instance.positions[:, :2] - np.fmin.reduce(instance.positions[:, :2]))
     flow = state.flows.sum(axis=0)
     columns = [
-        (places / max(places.max(), 1e-9))[instance.links].reshape(-1, 4),
+        (places / max(places.max(), 1e-9))[instance.links].reshape(-1, POSITIONS),
         np.sqrt(np.minimum(features.traffic() / 2, 1)),
         np.sqrt(np.maximum(supply(state) - flow / instance.capacities, 0)),
         features.matrix()[:, _COLUMNS],

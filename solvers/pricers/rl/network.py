@@ -1,4 +1,4 @@
-"""rl's policy and critic. The equation numbers are those of Zhang, Yin and Cheng."""
+"""rl's policy. The equation numbers are those of Zhang, Yin and Cheng."""
 
 from collections.abc import Sequence
 
@@ -35,37 +35,34 @@ class Policy(nn.Module):
         inside = np.arange(sizes.max()) < sizes[:, None]
         padded = np.zeros(inside.shape, np.int64)
         padded[inside] = members
-        index, mask = (torch.from_numpy(array).to(links.device) for array in (padded, inside))
-        vectors = links[index]
-        keys = self.mlp1(vectors)
+        index, mask = (torch.from_numpy(array).to(links.device) for array in (padded.ravel(), inside))
+        vectors, keys = (
+            rows.index_select(0, index).view(len(sizes), 1, sizes.max(), -1)
+            for rows in (links, self.mlp1(links))
+        )
         # Eq. 4 divides by a sum of inner products, which may be zero; softmax divides their exponentials.
-        attention = (keys @ keys.mT).masked_fill(~mask[:, None, :], -1e9).softmax(dim=2)
-        mixed = self.mlp2(attention @ vectors) * mask[:, :, None]
+        attended = scaled_dot_product_attention(keys, keys, vectors, mask[:, None, None, :], scale=1.0)[:, 0]
+        mixed = self.mlp2(attended) * mask[:, :, None]
         return self.mlp3(mixed.sum(dim=1) / mask.sum(dim=1, keepdim=True).clamp(min=1))
 
-    def forward(self, vectors: Tensor, sets: Sequence[Ints]) -> Tensor:
-        links = (4 * vectors - 1) * self.visible
-        known = self.encode(links, sets)
-        queries, keys, values = (rows[None, None] for rows in (links, self.mlp4(known), known))
-        attended = scaled_dot_product_attention(queries, keys, values)[0, 0]  # eqs. 6 and 7
-        context = self.mlp5(attended.mean(dim=0))  # eq. 8
-        return self.mlp6(torch.cat([links, context.expand(len(links), -1)], dim=1))[:, 0]  # eq. 9
+    def forward(self, vectors: Sequence[Tensor], sets: Sequence[Sequence[Ints]]) -> Tensor:
+        """The logits of a batch of states, one state after the other."""
+        links = (4 * torch.cat(list(vectors)) - 1) * self.visible
+        link_counts, set_counts = [len(own) for own in vectors], [len(own) for own in sets]
+        firsts = np.cumsum([0, *link_counts[:-1]], dtype=np.int32)
+        renumbered = [each + first for own, first in zip(sets, firsts, strict=True) for each in own]
+        known = self.encode(links, renumbered)
+        parts = links.split(link_counts), self.mlp4(known).split(set_counts), known.split(set_counts)
+        attended = [  # eqs. 6 and 7
+            scaled_dot_product_attention(queries[None], keys[None], values[None])[0].mean(dim=0)
+            for queries, keys, values in zip(*parts, strict=True)
+        ]
+        contexts = self.mlp5(torch.stack(attended))  # eq. 8
+        contexts = contexts.repeat_interleave(torch.tensor(link_counts, device=links.device), dim=0)
+        return self.mlp6(torch.cat([links, contexts], dim=1))[:, 0]  # eq. 9
 
     @torch.inference_mode()
     def clues(self, vectors: Matrix, sets: Sequence[Ints]) -> Floats:
         """A number in (0, 1] for each link."""
-        logits = self(torch.from_numpy(vectors).to(self.visible.device), sets)
+        logits = self([torch.from_numpy(vectors).to(self.visible.device)], [sets])
         return logits.double().clamp(min=-30).sigmoid().cpu().numpy()
-
-
-class Critic(nn.Module):
-    """The discounted gain to come after a set: a value for the state, and a part for each chosen link."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.value, self.part = mlp(_INPUTS + 1, _WIDTH, 1), mlp(_INPUTS + 1, _WIDTH, _WIDTH, 1)
-
-    def forward(self, vectors: Tensor, reached: float, chosen: Tensor) -> Tensor:
-        """`reached` is the objective as a share of the target, and `chosen` has a 1 for each chosen link."""
-        rows = torch.cat([vectors, vectors.new_full((len(vectors), 1), reached)], dim=1) * 4 - 1
-        return self.value(rows.mean(dim=0))[0] + chosen @ self.part(rows)[:, 0] / 10
