@@ -11,7 +11,7 @@ from suite.harness.protocol import Protocol
 from suite.harness.workers import Pool
 from suite.instances import InputError, load_split
 from suite.instances.errors import unknown
-from suite.instances.generation.splits import HARD_SPLITS, PAPER_SPLITS, SPLIT_RECIPES
+from suite.instances.generation.splits import PAPER_SPLITS, SPLIT_RECIPES
 from suite.outputs import require_writable
 from suite.reports.costs import read_costs
 from suite.reports.published import merge_published, published_name, read_published
@@ -22,6 +22,8 @@ from suite.solvers.plugins.files import is_in_library
 
 SEEDS = {split: 3 if split in PAPER_SPLITS else 1 for split in SPLIT_RECIPES} | {"grid-large": 1}
 """How many runs of each built-in solver are published on each instance of a split."""
+PRICED = (*PAPER_SPLITS, "channels-medium", "sinr-medium")
+"""The splits whose pricing track is published. On each of the others it would take hours."""
 
 
 def publish(
@@ -78,8 +80,8 @@ def _chosen(splits: Iterable[str] | None, into: Path) -> list[str]:
 def published_solvers(split: str, columns: int = 1) -> list[str]:
     """The built-in solvers that a split's published results are to have."""
     if columns > 1:
-        return [] if split in HARD_SPLITS else list(SEVERAL_SETS)
-    return [name for name, builtin in BUILTINS.items() if builtin.track == "open" or split not in HARD_SPLITS]
+        return list(SEVERAL_SETS) if split in PRICED else []
+    return [name for name, builtin in BUILTINS.items() if builtin.track == "open" or split in PRICED]
 
 
 def outdated_solvers(split: str, into: Path, same_machine: bool = False, columns: int = 1) -> list[str]:

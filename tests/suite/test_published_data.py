@@ -98,7 +98,12 @@ def test_publishing_runs_the_splits_that_are_published_or_named(tmp_path, monkey
     suite.publish(tmp_path, tmp_path, run_missing=True)
     suite.publish(tmp_path, tmp_path, run_missing=True, splits="grid-huge,office")
     assert asked == [*PAPER_SPLITS, "sinr-large", "grid-huge", "office"]
-    assert {BUILTINS[name].track for name in published_solvers("grid-huge")} == {"open"}
+
+
+def test_the_pricing_track_is_published_only_where_it_is_quick():
+    assert published_solvers("sinr-medium") == list(BUILTINS)
+    for split in ("sinr-large", "grid-huge"):
+        assert {BUILTINS[name].track for name in published_solvers(split)} == {"open"}
 
 
 def test_publishing_with_several_columns_runs_the_pricers_that_use_them(tmp_path):
