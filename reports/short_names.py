@@ -1,7 +1,7 @@
 """Shortens long names of nodes and solvers, and keeps the part that tells them apart."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 _WIDTHS = (12, 18, 26)
 _LABEL_WIDTHS = (22, 28)
@@ -43,7 +43,8 @@ def _shared_words(names: Sequence[str]) -> str:
     """What all the names begin with, up to the last separator in it."""
     if len(names) < 2:
         return ""
-    shared = commonprefix(names)  # noqa: RUF071 (these are not paths)
+    columns = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    shared = "".join(letters[0] for letters in columns)
     return shared[: max(shared.rfind(separator) for separator in " -_.:/") + 1]
 
 

@@ -9,6 +9,7 @@ import hashlib
 import io
 import pickle
 import sys
+from annotationlib import Format, get_annotations
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -16,23 +17,27 @@ import cloudpickle
 
 from suite.instances.errors import InputError
 from suite.solvers.plugins.borrowing import names_in_package
+from suite.solvers.plugins.parameters import annotations_of
 from suite.solvers.plugins.sources import Source
 
-_BOOKKEEPING = {"_abc_impl", "__dict__", "__weakref__", "__firstlineno__", "__slotnames__"}
+_BOOKKEEPING = {
+    *("_abc_impl", "__dict__", "__weakref__", "__firstlineno__", "__slotnames__"),
+    *("__annotations__", "__annotations_cache__", "__annotate_func__"),
+}
 
 
 def live_source(solver: type) -> Source:
     """The class by value, and a hash of its code and all that it refers to, the same in every session."""
+    buffer = io.BytesIO()
+    describer = _Describer(buffer)
     try:
+        describer.dump(solver)
         pickled = cloudpickle.dumps(solver)
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(
             f"{solver.__name__} refers to something that cannot be sent to a worker process ({error}). "
             "Create that in its load() method."
         ) from None
-    buffer = io.BytesIO()
-    describer = _Describer(buffer)
-    describer.dump(solver)
     digest = hashlib.sha256(buffer.getvalue()).hexdigest()
     return Source(
         pickled=pickled, attribute=solver.__qualname__, digest=digest, uses=tuple(sorted(describer.uses))
@@ -40,7 +45,10 @@ def live_source(solver: type) -> Source:
 
 
 class _Describer(cloudpickle.Pickler):
-    """A pickler for hashing only. It leaves out file names, line numbers and memory addresses."""
+    """A pickler for hashing only. It leaves out file names, line numbers and memory addresses.
+
+    On its way it evaluates deferred annotations and lazy imports, which cloudpickle would lose or refuse.
+    """
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
@@ -73,8 +81,16 @@ class _Describer(cloudpickle.Pickler):
             return found.__qualname__
         self._seen.add(found)
         if isinstance(found, type):
-            return [found.__bases__, [item for item in vars(found).items() if item[0] not in _BOOKKEEPING]]
-        used = {name: found.__globals__.get(name) for name in sorted(_global_names(found.__code__))}
+            if annotations := annotations_of(found):
+                found.__annotations__ = annotations
+            members = [item for item in vars(found).items() if item[0] not in _BOOKKEEPING]
+            return [found.__bases__, members, list(annotations.items())]
+        try:
+            get_annotations(found)
+        except NameError:
+            found.__annotations__ = get_annotations(found, format=Format.STRING)
+        names = sorted(_global_names(found.__code__) & found.__globals__.keys())
+        used = {name: eval(name, found.__globals__) for name in names}
         cells = [cell.cell_contents for cell in found.__closure__ or ()]
         return [found.__code__, found.__defaults__, found.__kwdefaults__, used, cells]
 

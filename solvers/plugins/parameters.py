@@ -1,7 +1,7 @@
 """A solver's typed parameters: its annotated class attributes whose defaults are plain values."""
 
-import inspect
 import sys
+from annotationlib import Format, get_annotations
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Literal, get_args, get_origin
@@ -18,11 +18,11 @@ def parameter_types(solver: type[Method]) -> dict[str, Any]:
     """The type of each parameter."""
     types = {}
     for owner in reversed(solver.__mro__):
-        for key, annotation in inspect.get_annotations(owner).items():
+        for key, annotation in annotations_of(owner).items():
             default = getattr(solver, key, ...)
             if key.startswith("_") or key in Method.__annotations__ or not isinstance(default, Value):
                 continue
-            kind = _evaluated(annotation, owner, default)
+            kind = type(default) if isinstance(annotation, str) else annotation
             if ClassVar not in (kind, get_origin(kind)):
                 types[key] = kind
     return types
@@ -57,13 +57,22 @@ def label(name: str, changed: Mapping[str, Value], exact: bool = False) -> str:
     return head + "".join(f":{key}={word}" for key, word in words.items())
 
 
-def _evaluated(annotation: object, owner: type, default: Value) -> object:
+def annotations_of(owner: type) -> dict[str, Any]:
+    """The class's own annotations. One stays text if it names something that only a type checker imports."""
+    try:
+        written = get_annotations(owner)
+    except NameError:
+        written = get_annotations(owner, format=Format.STRING)
+    return {key: _evaluated(annotation, owner) for key, annotation in written.items()}
+
+
+def _evaluated(annotation: object, owner: type) -> object:
     if not isinstance(annotation, str):
         return annotation
     try:
         return eval(annotation, vars(sys.modules[owner.__module__]))
-    except (NameError, KeyError):  # it names something that only a type checker imports
-        return type(default)
+    except Exception:  # An annotation may be any text.
+        return annotation
 
 
 def _converted(solver: type[Method], key: str, kind: Any, value: Value) -> Value:

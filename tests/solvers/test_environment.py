@@ -210,8 +210,8 @@ def test_the_examples_of_the_manual_train_an_agent_that_keeps_the_contract(tmp_p
     manual = (Path(__file__).parents[2] / "docs" / "environment.md").read_text()
     names = {}
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)):
-        Path(f"{number}.py").write_text(code)
-        names |= runpy.run_path(f"{number}.py", run_name="__main__")
+        (script := tmp_path / f"{number}.py").write_text(code)
+        names |= runpy.run_path(str(script), run_name="__main__")
 
     def loaded(name, **parameters):
         (pricer := names[name](**parameters)).load()

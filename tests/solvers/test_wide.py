@@ -61,7 +61,8 @@ def test_a_core_that_is_part_of_a_grid_proves_less_than_cliques_can():
     guide = relaxation.WideRelaxation(channels, rng)
     for _ in range(200):
         guide.improve()
-    core = Core(channels, guide, 0.8 * len(instance.links), rng)
+    priced = Core(channels, guide, len(instance.links), rng).links.sum()
+    core = Core(channels, guide, 0.9 * priced, rng)
     for _ in range(2):
         core.prove(10**8)
         for _ in range(60):
