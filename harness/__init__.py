@@ -1,6 +1,8 @@
 """Isolated runs, their records, metrics and statistics."""
 
-import lazy_loader
+lazy from .entrant import SolverUnavailable
+lazy from .protocol import Protocol
+lazy from .record import Record
+lazy from .store import Results
 
-# The names are listed in __init__.pyi and load on first use, which keeps the command line quick.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["Protocol", "Record", "Results", "SolverUnavailable"]

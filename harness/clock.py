@@ -30,7 +30,7 @@ class Clock(event.Listener):
         self._zero = self._compiling_since = perf_counter()
         event.register("numba:compiler_lock", self)
 
-    def __enter__(self) -> "Clock":
+    def __enter__(self) -> Clock:
         return self
 
     def __exit__(self, *details: object) -> None:
@@ -110,8 +110,6 @@ def _descendants() -> set[psutil.Process]:
 
 
 def _has_children() -> bool:
-    if not hasattr(os, "waitid"):  # macOS, before Python 3.13
-        return True
     try:
         os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
     except ChildProcessError:

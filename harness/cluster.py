@@ -43,7 +43,7 @@ _idle: list[_Workspace] = []
 _lock = threading.Lock()
 
 
-def run_on_cluster(address: str, jobs: Sequence[Job]) -> Generator[Outcome, None, None]:
+def run_on_cluster(address: str, jobs: Sequence[Job]) -> Generator[Outcome]:
     """Makes the runs on the workers of the dask scheduler at this address."""
     try:
         from distributed import Client, KilledWorker, as_completed

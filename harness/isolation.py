@@ -123,5 +123,5 @@ def _answer(watch: Watch, word: bytes) -> None:
 def _ended(watch: Watch) -> Exit:
     try:
         return watch.end()
-    except (EOFError, OSError):  # The template is gone too; the supervisor clears up and starts another.
+    except EOFError, OSError:  # The template is gone too; the supervisor clears up and starts another.
         return Exit(-signal.SIGKILL, 0.0)

@@ -19,6 +19,8 @@ from suite.instances.errors import InputError, InvalidSolution
 from suite.instances.flows import PackedFlows, SparseFlows
 from suite.instances.ragged import Ragged
 from suite.instances.solution import Solution
+lazy from suite.harness.locations import where_raised
+lazy from suite.solvers.plugins.checker import own_traceback
 
 GO, STOP = b"+", b"."
 """The answers to a Point."""
@@ -135,9 +137,6 @@ def ending_of(error: BaseException, seconds: float | None = None) -> Ended:
     """What an exception in a solver's process means for its run. The traceback goes to its output."""
     hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
     resource.setrlimit(resource.RLIMIT_DATA, (hard, hard))  # Even a traceback needs memory.
-    from suite.harness.locations import where_raised
-    from suite.solvers.plugins.checker import own_traceback
-
     if isinstance(error, InvalidSolution):
         return Ended("invalid", str(error), seconds)
     if not isinstance(error, InputError):

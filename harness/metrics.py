@@ -5,15 +5,13 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from suite.harness.protocol import CHECKPOINT, CLOSE
 from suite.harness.record import Record, Status
 from suite.instances.errors import InputError
 from suite.instances.solution import TOLERANCE
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 FAILURES = ("invalid", "crashed", "memory-limit")
 """The statuses that mean a fault in the solver, and not merely a slow one."""
@@ -108,7 +106,7 @@ class Metric:
         return self.result(run) is None
 
     @cached_property
-    def as_used(self) -> "Metric":
+    def as_used(self) -> Metric:
         """The same score, but a run that either budget stopped is charged only what it had used of this one.
 
         A run that stalled or failed would never have arrived, so it is still charged in full.
@@ -201,10 +199,8 @@ _COLUMNS: dict[str, tuple[str, Callable[[Score], object]]] = {
 }
 
 
-def runs_frame(records: Iterable[Record], target: float | None = None) -> "pd.DataFrame":
+def runs_frame(records: Iterable[Record], target: float | None = None) -> pd.DataFrame:
     """A row per run, as in `runs.csv`. A missed target is a missing value."""
-    import pandas as pd
-
     ordered = sorted(records, key=lambda r: (r.instance.split, r.instance.name, r.solver.label, r.seed))
     runs = [score(record, target) for record in ordered]
     return pd.DataFrame(

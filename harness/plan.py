@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from suite.harness.entrant import Entrant, SolverUnavailable, describe
 from suite.harness.jobs import Inspect, Job, Limits, parts_digest
@@ -16,8 +15,6 @@ from suite.instances.generation.splits import Case
 from suite.solvers.plugins import registry
 from suite.solvers.plugins.choices import Choice
 from suite.solvers.versions import engine_version
-
-_Item = TypeVar("_Item")
 
 
 def enter(choices: Iterable[Choice], limits: Limits, pool: Pool) -> tuple[list[Entrant], dict[Choice, str]]:
@@ -91,7 +88,7 @@ def is_done(job: Job, stored: Record | None, retry: bool = False) -> bool:
     return stored.status != "memory-limit" or (stored.provenance.memory_limit_gb or 0) >= job.limits.memory_gb
 
 
-def shard_of(items: Sequence[_Item], shard: str | None) -> Sequence[_Item]:
+def shard_of[Item](items: Sequence[Item], shard: str | None) -> Sequence[Item]:
     """Every Nth item from the Ith, for the shard `I/N`, counted from 1."""
     found = re.fullmatch(r"(\d+)/(\d+)", "1/1" if shard is None else shard.strip())
     if not found or not 1 <= int(found[1]) <= int(found[2]):

@@ -99,7 +99,7 @@ def with_torch(zygote: Server, owner: Connection) -> Server:
     watch.allow(_LOADING_SECONDS)
     try:
         watch.receive()
-    except (Ended, Died):
+    except Ended, Died:
         watch.end()
         return zygote
     watch.close_output()
@@ -135,7 +135,7 @@ def _await_warm_up(starting: Template, limits: Limits) -> WarmUp | None:
                 # After the last point, the solver is loaded once more.
                 reloading = limits.warm_up_seconds if passed == starting.warm_up.points else 0.0
                 starting.watch.allow(_SECONDS_PER_POINT + reloading)
-    except (Ended, Died):
+    except Ended, Died:
         if not warms_up_here:
             starting.watch.end()
             raise SolverUnavailable(

@@ -19,6 +19,8 @@ from suite.instances.instance import Instance
 from suite.instances.solution import Reference, Solution
 from suite.instances.storage import load_json, reading, write_atomically
 from suite.solvers.plugins.fingerprint import digest
+lazy from suite.instances.files.instance_files import instance_document, read_instance, write_instance
+lazy from suite.instances.files.solution_files import solution_document, solution_from_document
 
 SUFFIX = ".jsonl.gz"
 _DECLARATION = re.compile(r"\d{6,}-[0-9a-f]{8}\.json")
@@ -75,8 +77,6 @@ class Results:
 
     def instance(self, content_hash: str) -> Instance:
         """An instance that was run here."""
-        from suite.instances.files.instance_files import read_instance
-
         if content_hash not in self._instances:
             path = self.instance_path(content_hash)
             instance = read_instance(path)
@@ -91,8 +91,6 @@ class Results:
 
     def keep(self, instance: Instance) -> bool:
         """Stores the instance, unless a sound copy of it is here. Says whether it had to."""
-        from suite.instances.files.instance_files import instance_document, write_instance
-
         if instance.content_hash in self._instances:
             return False
         path = self.instance_path(instance.content_hash)
@@ -110,8 +108,6 @@ class Results:
 
     def solution(self, record: Record) -> Solution | None:
         """The run's best verified solution, if it had any."""
-        from suite.instances.files.solution_files import solution_from_document
-
         document = json.loads(self._lines(record.key)[1])
         if document is None:
             return None
@@ -127,8 +123,6 @@ class Results:
 
     def add(self, record: Record, instance: Instance, solution: Solution | None, output: str = "") -> None:
         """Stores a finished run, and its instance if that is new here."""
-        from suite.instances.files.solution_files import solution_document
-
         self.keep(instance)
         document = None if solution is None else solution_document(instance, solution)
         lines = [
@@ -178,7 +172,7 @@ class Results:
             try:
                 with reading(path):
                     declared |= load_json(path)["editions"]
-            except (InputError, KeyError, TypeError):
+            except InputError, KeyError, TypeError:
                 declared = {}  # What it overrode is unknown, so the newest records decide.
         return declared
 
@@ -225,7 +219,7 @@ def foreign_files(folder: Path) -> list[Path]:
 def _stored_reference(path: Path) -> Reference | None:
     try:
         found = parsed(Interval, load_json(path))
-    except (FileNotFoundError, InputError):
+    except FileNotFoundError, InputError:
         return None
     return Reference(found.objective, found.upper_bound)
 

@@ -103,7 +103,7 @@ class Watch:
     def _message(self) -> Any:
         try:
             message = self.child.channel.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise Died from None
         if isinstance(message, Ended):
             raise message

@@ -59,7 +59,7 @@ class Worker:
         """Waits for the answer. If the worker itself was killed, a new one gets the request once more."""
         try:
             return self._channel.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             retried, request = self._retried, self._request
             cause = self._cause_of_death()
             self.close()
@@ -119,7 +119,7 @@ class Pool:
     def __init__(self) -> None:
         self._workers: list[Worker] = []
 
-    def __enter__(self) -> "Pool":
+    def __enter__(self) -> Pool:
         return self
 
     def __exit__(self, *details: object) -> None:
@@ -131,7 +131,7 @@ class Pool:
         self._workers += [Worker() for _ in range(count - len(self._workers))]
         return self._workers[:count]
 
-    def run(self, jobs: Iterable[Job], count: int) -> Generator[Outcome, None, None]:
+    def run(self, jobs: Iterable[Job], count: int) -> Generator[Outcome]:
         """Makes the runs on `count` workers. A job is drawn only when a worker is free for it."""
         waiting, idle = iter(jobs), self.workers(count)[::-1]
         busy: dict[Any, Job] = {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,8 @@ Offsets = NDArray[np.int64]
 Indices = NDArray[np.integer]
 Bits = NDArray[np.uint64]
 
-_Array = TypeVar("_Array", bound=NDArray[Any])
 
-
-def frozen(array: _Array) -> _Array:
+def frozen[Array: NDArray[Any]](array: Array) -> Array:
     """Makes the array read-only, and returns it."""
     array.flags.writeable = False
     return array

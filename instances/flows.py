@@ -27,7 +27,7 @@ class SparseFlows(NDArrayOperatorsMixin):
         self._traffic, self._split = traffic, split
 
     @classmethod
-    def of(cls, matrix: csr_array) -> "SparseFlows":
+    def of(cls, matrix: csr_array) -> SparseFlows:
         """The flows in a sparse matrix."""
         return cls(matrix.shape[0], matrix.sum(axis=0), lambda: matrix)
 

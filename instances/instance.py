@@ -5,7 +5,7 @@ import json
 import math
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,9 +16,8 @@ from suite.instances.ragged import Ragged
 from suite.instances.rules.geometry import lengths
 from suite.instances.rules.links import ANY_CHANNEL, WIRED, Edges
 from suite.instances.rules.radio import BASIC_SETTINGS, Radio
-
-if TYPE_CHECKING:
-    from suite.instances.rules.conflicts import ConflictGraph
+lazy from suite.instances.rules.conflicts import ConflictGraph
+lazy from suite.instances.rules.interference import conflict_graph
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,10 +91,8 @@ class Instance:
         return frozen(np.cumsum(new_pair, dtype=np.int32) - 1)
 
     @cached_property
-    def conflicts(self) -> "ConflictGraph":
+    def conflicts(self) -> ConflictGraph:
         """Which links cannot transmit together; built on first use."""
-        from suite.instances.rules.interference import conflict_graph
-
         return conflict_graph(self)
 
     @cached_property

@@ -17,11 +17,11 @@ class Ragged(NamedTuple):
     members: Ints
 
     @classmethod
-    def of(cls, rows: Sequence[Ints]) -> "Ragged":
+    def of(cls, rows: Sequence[Ints]) -> Ragged:
         return cls(*packed(rows))
 
     @classmethod
-    def grouped(cls, rows: Indices, members: Indices, count: int) -> "Ragged":
+    def grouped(cls, rows: Indices, members: Indices, count: int) -> Ragged:
         """`count` rows, with each member in the row named beside it. Within a row they keep their order."""
         starts = np.zeros(count + 1, np.int64)
         np.cumsum(np.bincount(rows, minlength=count), out=starts[1:])
@@ -34,7 +34,7 @@ class Ragged(NamedTuple):
         """For each entry of `members`, its row."""
         return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
 
-    def taken(self, places: Indices) -> "Ragged":
+    def taken(self, places: Indices) -> Ragged:
         """The rows at these places, in that order."""
         sizes = np.diff(self.starts)[places]
         starts = np.concatenate([[0], np.cumsum(sizes)])
@@ -44,15 +44,15 @@ class Ragged(NamedTuple):
     def rows(self) -> list[Ints]:
         return [self.members[start:end] for start, end in pairwise(self.starts.tolist())]
 
-    def kept(self, keep: Bools) -> "Ragged":
+    def kept(self, keep: Bools) -> Ragged:
         """The rows where `keep` is true."""
         return Ragged(*_kept(self.starts, self.members, keep))
 
-    def joined(self, other: "Ragged") -> "Ragged":
+    def joined(self, other: Ragged) -> Ragged:
         starts = np.concatenate([self.starts, other.starts[1:] + self.starts[-1]])
         return Ragged(starts, np.concatenate([self.members, other.members]))
 
-    def renumbered(self, places: Ints) -> "Ragged":
+    def renumbered(self, places: Ints) -> Ragged:
         """With `places[link]` for each link, less those whose place is negative."""
         members = places[self.members]
         (gone,) = (members < 0).nonzero()

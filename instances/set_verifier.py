@@ -40,7 +40,7 @@ class Rules(NamedTuple):
     """For each pair of nodes, the pairs that it is listed as conflicting with."""
 
 
-_known: "WeakKeyDictionary[Instance, Rules]" = WeakKeyDictionary()
+_known: WeakKeyDictionary[Instance, Rules] = WeakKeyDictionary()
 
 
 def valid_set(instance: Instance, links: ArrayLike) -> Ints:

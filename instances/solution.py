@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from suite.instances.arrays import Floats, Ints
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # A dataclass's fields would set off a lazy import.
     from suite.instances.flows import Flows
     from suite.instances.proofs.parts import Part
 
@@ -24,12 +24,12 @@ class Solution:
     """The link indices of each set in the schedule."""
     shares: Floats
     """The share of time of each set."""
-    flows: "Flows"
+    flows: Flows
     """Mbit/s, with a row per demand and a column per link. A scipy sparse matrix will do too."""
     upper_bound: float | None = None
     duals: Floats | None = field(default=None, kw_only=True)
     """The link prices that prove the upper bound, if it comes with them."""
-    parts: "tuple[Part, ...]" = field(default=(), kw_only=True)
+    parts: tuple[Part, ...] = field(default=(), kw_only=True)
     """What makes the heaviest set at those prices quick to bound; see `instances/proofs/parts.py`."""
 
     @property

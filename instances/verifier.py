@@ -83,7 +83,7 @@ def check_claims(throughput: float, objective: float, bound: float | None = None
 def _shares(values: ArrayLike) -> Floats:
     try:
         return np.array(values, np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InvalidSolution("The shares are not an array of numbers.") from None
 
 

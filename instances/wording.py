@@ -7,6 +7,7 @@ import numpy as np
 from suite.instances.errors import counted
 from suite.instances.instance import Instance
 from suite.instances.solution import TOLERANCE
+lazy from suite.instances.readers.demand_tables import LOADS_NOTE
 
 
 def sizes(instance: Instance) -> str:
@@ -44,8 +45,6 @@ def interference_rule(instance: Instance) -> str:
 
 def weights_are_loads(notes: Iterable[str]) -> bool:
     """Whether the notes on reading a network say that its demands' weights are offered loads."""
-    from suite.instances.readers.demand_tables import LOADS_NOTE
-
     return any(note.startswith(LOADS_NOTE) for note in notes)
 
 

@@ -1,6 +1,7 @@
 """Leaderboard pages, charts and tables."""
 
-import lazy_loader
+lazy from .report import write_report
+lazy from .solution_view import solution_page
+lazy from .terminal import print_leaderboard
 
-# The names are listed in __init__.pyi and load on first use, which keeps the command line quick.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["print_leaderboard", "solution_page", "write_report"]

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
 from statistics import fmean
-from typing import TypeVar
 
 from suite.harness.metrics import Metric, Score, score
 from suite.harness.record import InstanceInfo, Record, SolverInfo
@@ -23,11 +22,9 @@ PUBLISHED = "published"
 """The flag of a run that came with the package."""
 
 Problem = tuple[str, str]
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+def grouped[Item, Key: Hashable](items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     """The items by key, in order of first appearance."""
     groups = defaultdict(list)
     for item in items:
@@ -108,7 +105,7 @@ class Standing:
         return {key for key, runs in self.by_problem.items() if all(run.reached for run in runs)}
 
     @cached_property
-    def trainings(self) -> list["Standing"]:
+    def trainings(self) -> list[Standing]:
         """Its runs by training seed. Most solvers have just one part."""
         return [
             part for _, part in sorted(self.parts(lambda record: str(record.solver.training_seed)).items())
@@ -135,7 +132,7 @@ class Standing:
         """The leaderboard's figure, in which every instance weighs the same."""
         return metric.unscaled(fmean(self.means(metric).values()))
 
-    def misses(self, metric: Metric, against: "Standing | None" = None) -> int:
+    def misses(self, metric: Metric, against: Standing | None = None) -> int:
         """How many of its runs count at the full budget; if asked, only on the instances of another."""
         shared = (against or self).by_problem
         return sum(metric.missed(run) for key in shared for run in self.by_problem.get(key, ()))
@@ -144,24 +141,24 @@ class Standing:
         """The same figure with its interval."""
         return estimate(list(self.by_training(metric).values()), metric.unscaled)
 
-    def pairs(self, other: "Standing", metric: Metric) -> list[tuple[float, float]]:
+    def pairs(self, other: Standing, metric: Metric) -> list[tuple[float, float]]:
         """This solver's mean and the other's, on each instance that both ran."""
         theirs = other.means(metric)
         return [(mean, theirs[key]) for key, mean in self.means(metric).items() if key in theirs]
 
     def pairs_by_training(
-        self, other: "Standing", metric: Metric, solved_only: bool = False
+        self, other: Standing, metric: Metric, solved_only: bool = False
     ) -> list[tuple[Value, Value]]:
         """The same with a mean per training seed, and if asked only on the instances that both solved."""
         ours, theirs = self.by_training(metric), other.by_training(metric)
         shared = self.solved & other.solved if solved_only else theirs
         return [(mean, theirs[key]) for key, mean in ours.items() if key in shared]
 
-    def ratio(self, other: "Standing", metric: Metric, solved_only: bool = False) -> Estimate | None:
+    def ratio(self, other: Standing, metric: Metric, solved_only: bool = False) -> Estimate | None:
         """Its shifted geometric mean divided by the other's, both over the same instances."""
         return paired_ratio(self.pairs_by_training(other, metric, solved_only), metric.shift or 0)
 
-    def parts(self, key: Callable[[Record], Key]) -> dict[Key, "Standing"]:
+    def parts[Key: Hashable](self, key: Callable[[Record], Key]) -> dict[Key, Standing]:
         """Its runs divided, for example by machine or by a sweep's level."""
         return {k: Standing(runs) for k, runs in grouped(self.runs, lambda run: key(run.record)).items()}
 

@@ -5,7 +5,6 @@ The published results store drawings, so a field keeps its meaning, and a new on
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,9 +18,7 @@ from suite.reports.charts import rounded
 from suite.reports.layout import laid_out
 from suite.reports.plans import Places, Plan, Use
 from suite.reports.short_names import short_names
-
-if TYPE_CHECKING:
-    from suite.solvers.frames.tdma import Frame
+lazy from suite.solvers.frames.tdma import Frame
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +69,7 @@ def draw(
     solution: Solution | None,
     solver: str = "",
     bottlenecks: Sequence[tuple[int, float]] = (),
-    frame: "Frame | None" = None,
+    frame: Frame | None = None,
 ) -> Drawing:
     """Links that only fill a set up, and carry nothing, are left out of the schedule."""
     solution = solution or Solution(

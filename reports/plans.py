@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,10 +12,7 @@ from suite.instances.flows import flow_matrix
 from suite.instances.instance import Instance
 from suite.instances.solution import Solution
 from suite.reports.charts import rounded
-
-if TYPE_CHECKING:
-    from suite.solvers.frames.tdma import Frame
-
+lazy from suite.solvers.frames.tdma import Frame
 
 MOST_ROUTE_ENTRIES = 250_000
 """With more links in all routes together, a drawing holds only the total traffic."""
@@ -52,7 +48,7 @@ class Use:
     shares: Floats
 
     @classmethod
-    def of_schedule(cls, instance: Instance, solution: Solution) -> "Use":
+    def of_schedule(cls, instance: Instance, solution: Solution) -> Use:
         """Its sets, longest first, with only the links that carry something."""
         traffic, shares = _traffic(instance, solution), np.asarray(solution.shares, np.float64)
         shown = (traffic[instance.pairs] > 0) & ~instance.wired
@@ -61,7 +57,7 @@ class Use:
         return cls(solution, traffic, [links[shown[links]] for links in sets], shares[order])
 
     @classmethod
-    def of_frame(cls, instance: Instance, frame: "Frame") -> "Use":
+    def of_frame(cls, instance: Instance, frame: Frame) -> Use:
         """Its slots in order, with every radio link that the frame's table has."""
         slots = [np.asarray(links, np.int32) for links in frame.slots]
         sets = [links[~instance.wired[links]] for links in slots]

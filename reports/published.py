@@ -141,7 +141,7 @@ def published_rivals(records: Sequence[Record]) -> list[Record]:
 def _read(path: Path) -> _Split:
     try:
         return _parsed(path.read_bytes())
-    except (lzma.LZMAError, ValidationError):
+    except lzma.LZMAError, ValidationError:
         raise InputError(f"{path} is damaged, or is not a file of published results.") from None
 
 

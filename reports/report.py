@@ -13,6 +13,7 @@ from suite.reports.report_page import make_views, report_page
 from suite.reports.selection import Listed, select
 from suite.reports.sources import Notice, read_folders
 from suite.reports.table_files import frame_csv
+lazy from suite.reports.paper import write_paper
 
 _MARKS = {"report.html": b'"generator" content="linksched"', "runs.csv": b"solver,split,instance,seed,"}
 
@@ -73,7 +74,5 @@ def write_report(
     write_atomically(out / "runs.csv", frame_csv(runs))
     write_atomically(out / "report.html", report_page(views, replace(sources, records=wanted), drawings))
     if paper:
-        from suite.reports.paper import write_paper
-
         write_paper(views, out / "paper")
     return WrittenReport(out / "report.html", boards, [str(notice) for notice in sources.notices])

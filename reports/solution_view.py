@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,9 +11,7 @@ from suite.instances.solution import TOLERANCE, Solution
 from suite.instances.wording import gap_in_words, radio_lines, sizes, weights_are_loads, whether_loads_fit
 from suite.reports.drawing import Drawing, draw, worst_pairs
 from suite.reports.html import render
-
-if TYPE_CHECKING:
-    from suite.solvers.frames.tdma import Frame
+lazy from suite.solvers.frames.tdma import Frame
 
 _BOTTLENECKS_LISTED = 10
 _POOR_FRAME = 0.85
@@ -41,7 +38,7 @@ def solution_page(
     bottlenecks: Sequence[tuple[int, float]] = (),
     notes: Sequence[str] = (),
     *,
-    frame: "Frame | None" = None,
+    frame: Frame | None = None,
     asked_gap: float | None = None,
     interrupted: bool = False,
 ) -> str:
@@ -69,7 +66,7 @@ def solution_page(
 
 
 def _headlines(
-    instance: Instance, solution: Solution, frame: "Frame | None", are_loads: bool
+    instance: Instance, solution: Solution, frame: Frame | None, are_loads: bool
 ) -> list[_Headline]:
     is_weighted = are_loads or bool((instance.demand_weights != 1).any())
     unit = "Mbit/s"
@@ -115,7 +112,7 @@ def _rate_lines(instance: Instance) -> list[str]:
 
 
 def _cautions(
-    solution: Solution, frame: "Frame | None", asked_gap: float | None, interrupted: bool
+    solution: Solution, frame: Frame | None, asked_gap: float | None, interrupted: bool
 ) -> list[str]:
     cautions, gap = [], solution.gap
     if asked_gap is not None and (gap is None or gap > max(asked_gap, TOLERANCE)):

@@ -147,7 +147,7 @@ def _latex(table: Table, caption: str, label: str) -> str:
         rows.append(r"\midrule")
         if section:
             rows.append(rf"\multicolumn{{{len(sides)}}}{{l}}{{\emph{{{escaped(section)}}}}} \\")
-        rows += [" & ".join(map(cell, row.cells, sides)) + r" \\" for row in own]
+        rows += [" & ".join(map(cell, row.cells, sides, strict=True)) + r" \\" for row in own]
     lines = [
         _LATEX_HEAD,
         r"\begin{table*}\centering",

@@ -5,10 +5,8 @@ Raise a version when its part behaves differently, and not for a refactoring. Th
 """
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from suite.instances.instance import Instance
+lazy from suite.instances.instance import Instance
 
 VERSIONS = {
     "random": 1,
@@ -36,7 +34,7 @@ VERSIONS = {
 """Each built-in solver, and the parts that plugins borrow."""
 
 
-def engine_version(instances: Iterable["Instance"]) -> int:
+def engine_version(instances: Iterable[Instance]) -> int:
     """The version of the engine, the network model and the protocol, for a split or folder of instances.
 
     Runs of different versions are never pooled. A change that affects only some kinds of network raises the

@@ -10,8 +10,10 @@ from suite.instances import InputError, Instance, write_solution
 from suite.instances.garbage import no_garbage_collection
 from suite.instances.storage import write_atomically
 from suite.outputs import old_frame_files, output_files, require_room_for_answer
+lazy from suite.frame_tables import routes_csv, slots_csv
+lazy from suite.reports import solution_page
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # A dataclass's fields would set off a lazy import.
     from suite.solvers.clique_cg.solver import PricedSolution
     from suite.solvers.frames.tdma import Frame
 
@@ -21,11 +23,11 @@ class Answer:
     """A network with its best verified solution."""
 
     instance: Instance
-    solution: "PricedSolution"
+    solution: PricedSolution
     notes: tuple[str, ...] = ()
     """What was assumed, merged or left out when the network was read."""
     interrupted: bool = False
-    frame: "Frame | None" = None
+    frame: Frame | None = None
     asked_gap: float | None = None
     """The gap at which the search was to end."""
 
@@ -56,8 +58,6 @@ class Answer:
 
         Raises InputError for a frame that starves a demand.
         """
-        from suite.frame_tables import routes_csv, slots_csv
-
         if self.frame is None:
             raise ValueError("This answer has no frame; pass `slots` to `solve`.")
         if self.frame.starved:
@@ -72,8 +72,6 @@ class Answer:
         self._write_page(Path(out))
 
     def _write_page(self, out: Path) -> None:
-        from suite.reports import solution_page
-
         page = solution_page(
             self.instance,
             self.solution,

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from suite.cases import Given, gather
 from suite.estimates import long_wait
@@ -23,9 +24,6 @@ from suite.progress import Display
 from suite.references import SEARCH_SECONDS, with_known_references, with_references
 from suite.runner import conclude, make_runs, note_unloaded, repair_instances, require_results_folder
 from suite.solvers.plugins.choices import Wish, choose
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def run(
@@ -49,7 +47,7 @@ def run(
     quiet: bool = False,
     leaderboard: bool = True,
     report: bool = True,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Runs every solver on every instance and seed, and gives a row per run, as in `runs.csv`.
 
     `solvers` are names, plugin files, classes, or objects such as `Mine(kicks=5)`. The other arguments are

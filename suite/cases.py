@@ -11,6 +11,7 @@ from suite.instances import Case, InputError, Instance, load_split
 from suite.instances.errors import InputWarning, counted
 from suite.naming import Names
 from suite.outputs import SOLUTION
+lazy from suite.instances import read_instance, read_reference
 
 Given = str | Path | Instance | Case
 
@@ -45,8 +46,6 @@ def gather(
 
 def _own_cases(given: list[Given], limit: int | None, names: Names) -> list[Case]:
     """The first `limit` of the objects, and as many from each folder."""
-    from suite.instances import read_instance, read_reference
-
     objects = [each for each in given if isinstance(each, Instance | Case)]
     cases = [each if isinstance(each, Case) else Case(each, "instances") for each in objects[:limit]]
     folders: dict[Path, dict[Path, Path]] = {}

@@ -1,17 +1,15 @@
 """Turns a user's network into an instance file."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import networkx as nx
 
 from suite.instances import Imported, NetworkOptions, load_network, write_instance
 from suite.outputs import CONVERTED_INSTANCE, input_files, require_writable
 
-if TYPE_CHECKING:
-    import networkx as nx
-
 
 def convert(
-    source: "str | Path | nx.Graph", out: str | Path, options: NetworkOptions | None = None
+    source: str | Path | nx.Graph, out: str | Path, options: NetworkOptions | None = None
 ) -> Imported:
     """Writes the instance file of a position table, graph file, mesh map or networkx graph.
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from suite.harness.protocol import CLOSE, Protocol
 from suite.instances.errors import counted
@@ -11,10 +10,8 @@ from suite.instances.generation.manifest import Manifest
 from suite.instances.generation.splits import SPLIT_RECIPES, base_name, find_manifest
 from suite.reports.costs import Cost, read_costs
 from suite.solvers.plugins.builtin import BUILTINS
-
-if TYPE_CHECKING:
-    from suite.harness.jobs import Job
-    from suite.instances.instance import Instance
+lazy from suite.harness.jobs import Job
+lazy from suite.instances.instance import Instance
 
 LONG_WAIT = 3600.0
 """A command that may take more seconds than this says so before it starts."""
@@ -37,7 +34,7 @@ class Duration:
             amount = f"{round(self.seconds / 3600, 1 if self.seconds < 36_000 else None):,g} h"
         return f"up to {amount}" if self.ceiling else amount
 
-    def times(self, factor: float) -> "Duration":
+    def times(self, factor: float) -> Duration:
         """The duration of so many of these."""
         return Duration(self.seconds * factor, self.ceiling)
 
@@ -79,7 +76,7 @@ def split_durations(split: Manifest) -> dict[str, Duration]:
     }
 
 
-def long_wait(jobs: Sequence["Job"], workers: int | None, searches: float = 0.0) -> str:
+def long_wait(jobs: Sequence[Job], workers: int | None, searches: float = 0.0) -> str:
     """What to say before runs that take an hour or more, and nothing before others.
 
     `workers` is None on a cluster. A job whose reference is 0 needs one found, in up to `searches` seconds.
@@ -105,19 +102,19 @@ def long_wait(jobs: Sequence["Job"], workers: int | None, searches: float = 0.0)
     )
 
 
-def _has_quick_reference(instance: "Instance", split: str) -> bool:
+def _has_quick_reference(instance: Instance, split: str) -> bool:
     """One is found within seconds on a plain network of up to 200 nodes, unless it is a large grid."""
     return bool(_stand_in("", len(instance.nodes), _is_plain(instance))) and base_name(split) != "grid-large"
 
 
-def with_short_runs_last(jobs: Sequence["Job"]) -> list["Job"]:
+def with_short_runs_last(jobs: Sequence[Job]) -> list[Job]:
     """The jobs, with those of the last instance by falling duration, so that the workers end together."""
     costs, last = read_costs(), [job for job in jobs if job.instance is jobs[-1].instance]
     earlier = [job for job in jobs if job.instance is not jobs[-1].instance]
     return earlier + sorted(last, key=lambda job: -_job_duration(costs, job).seconds)
 
 
-def _job_duration(costs: Mapping[str, Mapping[str, Cost]], job: "Job") -> Duration:
+def _job_duration(costs: Mapping[str, Mapping[str, Cost]], job: Job) -> Duration:
     like = _stand_in(job.about.split, len(job.instance.nodes), _is_plain(job.instance))
     solver = job.entrant.info
     return run_duration(solver.name, solver.track, costs.get(like, {}), job.limits.protocol)
@@ -137,5 +134,5 @@ def _stand_in(split: str, nodes: int, is_plain: bool) -> str:
     return ""
 
 
-def _is_plain(instance: "Instance") -> bool:
+def _is_plain(instance: Instance) -> bool:
     return instance.is_basic and len(instance.demands) <= _FEW_DEMANDS

@@ -1,7 +1,5 @@
 """A frame's slots and routes as the tables that are taken to the radios."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
@@ -13,12 +11,10 @@ from suite.instances.flows import flow_matrix
 from suite.instances.ragged import Ragged
 from suite.outputs import ROUTE_COLUMNS
 from suite.reports.table_files import csv_cell
-
-if TYPE_CHECKING:
-    from suite.solvers.frames.tdma import Frame
+lazy from suite.solvers.frames.tdma import Frame
 
 
-def slots_csv(instance: Instance, frame: "Frame") -> str:
+def slots_csv(instance: Instance, frame: Frame) -> str:
     """A row for each link of each slot. Channels and rates are given where a link has a choice of them."""
     radio, columns, slots = instance.radio, ["slot", "source", "target"], Ragged.of(frame.slots)
     links, ids = np.unique(slots.members), np.array([csv_cell(node) for node in instance.nodes], object)
@@ -36,7 +32,7 @@ def slots_csv(instance: Instance, frame: "Frame") -> str:
     return "\r\n".join([*lines, ""])
 
 
-def routes_csv(instance: Instance, frame: "Frame") -> str:
+def routes_csv(instance: Instance, frame: Frame) -> str:
     """A row for each hop of each demand, from its source onwards.
 
     There can be millions of rows, so each distinct cell is formatted once, and no loop goes over the rows.

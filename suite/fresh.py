@@ -37,7 +37,7 @@ class FreshDraw:
     _seed: str = field(repr=False)
 
     @classmethod
-    def of(cls, results: Results) -> "FreshDraw":
+    def of(cls, results: Results) -> FreshDraw:
         """With the folder's seed, which is made if there is none."""
         path = results.folder / SEED_FILE
         if not path.exists():

@@ -19,7 +19,7 @@ _SOLUTION_HEAD = re.compile(rb'{"format":\d+,"objective":[^,]+,"upper_bound":[^,
 def _json_object(content: bytes) -> dict[str, Any]:
     try:
         data = json.loads(content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
     return data if isinstance(data, dict) else {}
 
@@ -47,7 +47,7 @@ def _is_numbered_table(content: bytes, columns: list[str], optional: Sequence[st
     """Ours has these columns and no others, and counts up in the first of them with no number left out."""
     try:
         header, *rows = csv.reader(io.StringIO(content.decode(), newline=""))
-    except (ValueError, csv.Error):
+    except ValueError, csv.Error:
         return False
     if [name for name in header if name not in optional] != columns:
         return False

@@ -59,7 +59,7 @@ class Display:
         self._next_line = self._began = self._busy = 0.0
         self._forecast, self._total, self._done = Forecast(()), 0, 0
 
-    def __enter__(self) -> "Display":
+    def __enter__(self) -> Display:
         if self._live:
             self._bar.start()
         return self

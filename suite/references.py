@@ -9,6 +9,7 @@ from suite.harness.protocol import WIDE_GAP
 from suite.harness.store import Results
 from suite.instances import TOLERANCE, Case, Instance, Reference, Solution, manifests, verify
 from suite.progress import Display
+lazy from suite.solvers import best_solution
 
 _GAP = 0.001
 SEARCH_SECONDS = 60.0
@@ -90,8 +91,6 @@ def search(
     seed: int = 0,
 ) -> Reference:
     """What `clique-cg` has verified and proven at the gap, at the time limit, or once that is `enough`."""
-    from suite.solvers import best_solution
-
     latest: list[Solution] = []
 
     def on_progress(solution: Solution) -> None:

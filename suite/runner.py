@@ -21,6 +21,9 @@ from suite.instances.storage import write_atomically
 from suite.progress import Display
 from suite.solvers.plugins.choices import Choice
 from suite.solvers.plugins.fingerprint import digest, file_digest
+lazy from suite.harness.cluster import run_on_cluster
+lazy from suite.reports import print_leaderboard, write_report
+lazy from suite.reports.boards import setting
 
 _DERIVED = ("report.html", "runs.csv")
 _STAMP = ".reported"
@@ -87,8 +90,6 @@ def make_runs(
                 yield replace(job, workers=workers or 1)
 
     if scheduler:
-        from suite.harness.cluster import run_on_cluster
-
         display.begin(jobs, f"Waiting for the workers of {scheduler}")
         outcomes = run_on_cluster(scheduler, jobs)
     else:
@@ -119,9 +120,6 @@ def conclude(results: Results, planned: Sequence[Job], leaderboard: bool, report
         if records and report:
             _write_report(results, records)
     if records and leaderboard:
-        from suite.reports import print_leaderboard
-        from suite.reports.boards import setting
-
         boards = {(job.about.split, job.limits.protocol, job.engine) for job in planned}
         print_leaderboard([record for record in records if setting(record) in boards])
         if outdated := len(results.keys()) - len(results.damaged) - len(records):
@@ -151,8 +149,6 @@ def _write_report(results: Results, records: Sequence[Record]) -> None:
         return digest(runs, [file_digest(results.folder / name) for name in _DERIVED]).encode()
 
     if not stamp.exists() or stamp.read_bytes() != state():
-        from suite.reports import write_report
-
         write_report([results.folder], results.folder)
         write_atomically(stamp, state())
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import networkx as nx
 
 from suite.answer import Answer
 from suite.harness.machine import usable_cores
@@ -26,12 +27,8 @@ from suite.outputs import input_files, require_room_for_answer
 from suite.solvers.clock import perf_counter
 from suite.solvers.compiling import interpreting
 from suite.solvers.interrupts import clean_interrupts
-
-if TYPE_CHECKING:
-    import networkx as nx
-
-    from suite.instances import CheckedBound
-    from suite.solvers.frames.tdma import Slots
+lazy from suite.instances import CheckedBound, verify_bound
+lazy from suite.solvers.frames.tdma import Slots, require_slots, tdma_frame
 
 # The search ends early enough to leave time for the frame, and for writing, which grows with the network.
 _FRAME_SHARE = 0.2
@@ -47,12 +44,12 @@ _FAULTS_OF_PYTHON = ArithmeticError, IndexError, TypeError
 
 
 def solve(
-    source: "str | Path | nx.Graph | Instance",
+    source: str | Path | nx.Graph | Instance,
     options: NetworkOptions | None = None,
     *,
     gap: float = 0.01,
     time_limit: float = 60.0,
-    slots: "Slots | None" = None,
+    slots: Slots | None = None,
     single_path: bool = False,
     out: str | Path | None = None,
     on_progress: Callable[[Solution], None] | None = None,
@@ -79,8 +76,6 @@ def solve(
     if jobs is not None and jobs < 1:
         raise InputError(f"The number of jobs must be at least 1, not {jobs}.")
     if slots is not None:
-        from suite.solvers.frames.tdma import require_slots
-
         require_slots(slots)
     elif single_path:
         raise InputError("--single-path applies to the routes of a frame; add --slots N or --slots auto.")
@@ -134,7 +129,7 @@ def solve(
 
 def _finished(
     answer: Answer,
-    slots: "Slots | None",
+    slots: Slots | None,
     single_path: bool,
     out: str | Path | None,
     deadline: float,
@@ -145,8 +140,6 @@ def _finished(
     if out is not None:
         answer.write(out)  # before the frame is made, so that a failure there does not lose the solution
     if slots is not None:
-        from suite.solvers.frames.tdma import tdma_frame
-
         now = perf_counter()
         seconds = max(deadline - now - _FRAME_WRITING * (now - began), least_seconds)
         frame = tdma_frame(answer.instance, answer.solution, slots, seconds, single_path)
@@ -170,10 +163,8 @@ def verify_files(instance: str | Path, solution: str | Path, *, time_limit: floa
 
 def checked_files(
     instance: str | Path, solution: str | Path, time_limit: float
-) -> tuple[float, "CheckedBound"]:
+) -> tuple[float, CheckedBound]:
     """The throughput that a solution file delivers, and what became of its upper bound."""
-    from suite.instances import verify_bound
-
     network = read_instance(instance)
     found = read_solution(solution, network)
     with clean_interrupts():

@@ -1,6 +1,6 @@
 """The shapes of the instance and solution files, formats 1 and 2."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     BaseModel,
@@ -113,10 +113,7 @@ class SolutionDocument(Document):
     proof: Proof | None = None
 
 
-_Shape = TypeVar("_Shape", bound=Document)
-
-
-def parsed(shape: type[_Shape], data: Any) -> _Shape:
+def parsed[Shape: Document](shape: type[Shape], data: Any) -> Shape:
     """Decoded JSON as a document, or an InputError that says where it departs from the shape."""
     try:
         return shape.model_validate(data)

@@ -1,8 +1,7 @@
 """Instances to and from networkx graphs."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy import networkx as nx
 
 from suite.instances.files.instance_files import instance_document
 from suite.instances.instance import Instance
@@ -11,19 +10,14 @@ from suite.instances.readers.load import load_network
 from suite.instances.readers.options import NetworkOptions
 from suite.instances.rules.geometry import lengths
 
-if TYPE_CHECKING:
-    import networkx as nx
 
-
-def to_networkx(instance: Instance) -> "nx.DiGraph":
+def to_networkx(instance: Instance) -> nx.DiGraph:
     """A directed graph with positions on its nodes, `capacity` on every edge, and the demands.
 
     It is a MultiDiGraph if a pair of nodes has several edges. A capacity from the radio model is repeated as
     `computed_capacity`, and is worked out anew from the graph unless it has been changed. Edges that the
     reach gave are found anew too, unless one has been added, removed or changed.
     """
-    import networkx as nx
-
     document = instance_document(instance)
     edges, ids = document["edges"], instance.nodes
     ends = instance.edges.ends
@@ -39,7 +33,7 @@ def to_networkx(instance: Instance) -> "nx.DiGraph":
     return nx.node_link_graph(document, edges="edges")
 
 
-def from_networkx(graph: "nx.Graph", options: NetworkOptions | None = None) -> Instance:
+def from_networkx(graph: nx.Graph, options: NetworkOptions | None = None) -> Instance:
     """The instance that a graph describes.
 
     An InputWarning names what was not used, merged or left out; `load_network` gives every note instead.

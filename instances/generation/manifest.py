@@ -54,7 +54,7 @@ class Manifest:
         return f'{json.dumps(document)[:-1]}, "entries": [\n{entries}\n]}}\n'
 
     @classmethod
-    def from_json(cls, text: str) -> "Manifest":
+    def from_json(cls, text: str) -> Manifest:
         """Reads what `to_json` wrote."""
         document = json.loads(text)
         del document["format"]

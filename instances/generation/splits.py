@@ -10,8 +10,9 @@ from suite.instances.errors import InputError, unknown
 from suite.instances.generation.manifest import Entry, Manifest, manifests
 from suite.instances.generation.recipe import OFFICE_NODES, Recipe
 from suite.instances.solution import Reference
+lazy from suite.instances.generation.generators import generate
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # A dataclass's fields would set off a lazy import.
     from suite.instances.instance import Instance
 
 PAPER_SPLITS = {
@@ -49,7 +50,7 @@ FRESH = "-fresh"
 class Case:
     """An instance with what the harness knows of it, and solvers do not."""
 
-    instance: "Instance"
+    instance: Instance
     split: str
     reference: Reference | None = None
     level: tuple[str, float] | None = None
@@ -93,7 +94,7 @@ def find_manifest(name: str) -> Manifest:
     return known[name]
 
 
-def stream(name: str) -> Iterator["Instance"]:
+def stream(name: str) -> Iterator[Instance]:
     """The endless instances of `SPLIT-train` or `SPLIT-val`; `random-100-train` gives another size.
 
     No instance is in a split, or in both streams. Seeds cannot ensure that, since a small grid has few
@@ -106,9 +107,7 @@ def stream(name: str) -> Iterator["Instance"]:
     return _stream(name, SPLIT_RECIPES.get(base) or Recipe(family, int(nodes)), purpose)
 
 
-def _stream(name: str, recipe: Recipe, purpose: str) -> Iterator["Instance"]:
-    from suite.instances.generation.generators import generate
-
+def _stream(name: str, recipe: Recipe, purpose: str) -> Iterator[Instance]:
     taken = {entry.content_hash for manifest in manifests() for entry in manifest.entries}
     for k in count():
         instance = generate(recipe, _FIRST_SEED[purpose] + k, f"{name}-{k}")
@@ -116,15 +115,13 @@ def _stream(name: str, recipe: Recipe, purpose: str) -> Iterator["Instance"]:
             yield instance
 
 
-def stream_of(instance: "Instance") -> str:
+def stream_of(instance: Instance) -> str:
     """The only kind of stream that can have this instance."""
     return "val" if int(instance.content_hash, 16) % 4 == 0 else "train"
 
 
 def case_of(manifest: Manifest, entry: Entry) -> Case:
     """Generates a manifest's entry, and checks it against its hash."""
-    from suite.instances.generation.generators import generate
-
     instance = generate(entry.recipe, entry.seed, entry.name)
     if instance.content_hash != entry.content_hash:
         raise RuntimeError(

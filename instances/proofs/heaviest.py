@@ -12,6 +12,7 @@ from suite.instances.proofs.branching import branch, cover_bound
 from suite.instances.proofs.clashes import Clashes
 from suite.instances.proofs.orders import sweep_order
 from suite.instances.proofs.sweep import sweep
+lazy from suite.instances.proofs.program import solve_program
 
 _NEGLIGIBLE = 1e-8
 """The lightest links are counted as always on, up to this share of the heaviest link's weight."""
@@ -48,8 +49,6 @@ class Search(NamedTuple):
         """Under every rule."""
         if len(links) > _MOST_IN_PROGRAM or monotonic() > self.deadline:
             return Weight(0.0, inf)
-        from suite.instances.proofs.program import solve_program
-
         return Weight(*solve_program(self.clashes, links, weights, self.enough, self.too_much, self.deadline))
 
     def _one_channel(self, links: Ints, weights: Floats, hint: Ints) -> Weight:

@@ -34,7 +34,7 @@ class Cliques:
     weights: Floats
     """What each clique takes over of the weight of each of its links."""
 
-    def renumbered(self, numbers: Ints) -> "Cliques":
+    def renumbered(self, numbers: Ints) -> Cliques:
         """With `numbers[link]` for each link."""
         return Cliques(Ragged(self.links.starts, numbers[self.links.members]), self.weights)
 
@@ -51,7 +51,7 @@ class Region:
     order: Ints = field(default_factory=lambda: np.empty(0, np.int32))
     """Some or all of `links`, in an order that keeps a decision diagram small. It may be empty."""
 
-    def renumbered(self, numbers: Ints) -> "Region":
+    def renumbered(self, numbers: Ints) -> Region:
         """With `numbers[link]` for each link."""
         return replace(self, links=numbers[self.links], order=numbers[self.order])
 

@@ -4,6 +4,9 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Any
 
+lazy from pyproj import Transformer
+lazy from pyproj.exceptions import ProjError
+
 from suite.instances.errors import InputError
 from suite.instances.readers.columns import matches
 from suite.instances.readers.links import ENDS
@@ -58,7 +61,7 @@ def _parts(feature: Any, number: int) -> tuple[str | None, Any, dict[str, Any]]:
             for place in [coordinates] if shape != "LineString" else coordinates:
                 _spot(place)
         return shape if shape is None else str(shape), coordinates or None, properties
-    except (AttributeError, TypeError, ValueError, LookupError, OverflowError):
+    except AttributeError, TypeError, ValueError, LookupError, OverflowError:
         raise InputError(
             f"Feature {number} is not valid GeoJSON; check its geometry and properties."
         ) from None
@@ -82,13 +85,10 @@ def _to_degrees(data: dict[str, Any], notes: list[str]) -> Any:
     """The function to longitude and latitude from the `crs` that older files may name, if they do."""
     if not data.get("crs"):
         return None
-    from pyproj import Transformer
-    from pyproj.exceptions import ProjError
-
     try:
         system = data["crs"]["properties"]["name"]
         transformer = Transformer.from_crs(system, "OGC:CRS84", always_xy=True)
-    except (LookupError, TypeError, ProjError):
+    except LookupError, TypeError, ProjError:
         raise InputError(f"The crs {data['crs']!r:.80} is not known; export the file in WGS 84.") from None
     notes.append(f"The coordinates are in {system}.")
     return transformer.transform

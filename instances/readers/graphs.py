@@ -1,7 +1,9 @@
 """Networks that come as node-link JSON, which instance files are, or as networkx graphs."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import networkx as nx
 
 from suite.instances.description import Demand
 from suite.instances.errors import InputError
@@ -11,9 +13,6 @@ from suite.instances.readers.columns import Column
 from suite.instances.readers.keys import unknown_key_notes
 from suite.instances.readers.network import Network
 from suite.instances.readers.records import Records
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 COMPUTED = "computed_capacity"
 """On an edge from `to_networkx`: the radio model's capacity. While `capacity` equals it, none is stated."""
@@ -91,7 +90,7 @@ def _as_stated(edges: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [edge for edge in stated if edge.get("wired") is True] if untouched else stated
 
 
-def networkx_network(graph: "nx.Graph", default_name: str = "network") -> Network:
+def networkx_network(graph: nx.Graph, default_name: str = "network") -> Network:
     """The network of a graph. `graph.graph` may hold what an instance file's header does."""
 
     def end(given: Any) -> Any:

@@ -2,7 +2,9 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import networkx as nx
 
 from suite.instances.limits import require_small_file
 from suite.instances.readers.assembly import assemble
@@ -19,11 +21,8 @@ from suite.instances.readers.records import requiring_columns
 from suite.instances.readers.settings import require_sound_settings
 from suite.instances.storage import load_json, reading
 
-if TYPE_CHECKING:
-    import networkx as nx
 
-
-def load_network(source: "str | Path | nx.Graph", options: NetworkOptions | None = None) -> Imported:
+def load_network(source: str | Path | nx.Graph, options: NetworkOptions | None = None) -> Imported:
     """The instance of a file or networkx graph, with notes on what was used, assumed, merged or left out.
 
     JSON is an instance, node-link, meshviewer, GeoJSON or NetJSON file, or a list of objects. A `.graphml`

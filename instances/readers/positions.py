@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.spatial import KDTree
+lazy from pyproj import Proj
 
 from suite.instances.arrays import Bools, Floats
 from suite.instances.errors import InputError, counted
@@ -185,8 +186,6 @@ def _look_like_degrees(points: Floats) -> bool:
 
 def _projected(points: Floats, notes: list[str]) -> Floats:
     """Azimuthal equidistant metres, in millimetres from the lowest corner. The origin is not kept."""
-    from pyproj import Proj
-
     # An actual longitude, since a mean of two across the date line is on the other side of the world.
     longitude, latitude = np.quantile(points[:, :2], 0.5, axis=0, method="lower")
     plane = np.column_stack(Proj(proj="aeqd", lon_0=longitude, lat_0=latitude, ellps="WGS84")(*points.T[:2]))

@@ -56,7 +56,7 @@ class Records:
             seen.update(dict.fromkeys(filter(None, map(str.lower, self.names))))
 
     @classmethod
-    def of(cls, items: Sequence[Mapping[str, Any]], where: Callable[[int], str]) -> "Records":
+    def of(cls, items: Sequence[Mapping[str, Any]], where: Callable[[int], str]) -> Records:
         """The records of objects that need not all have the same attributes."""
         flat = [_flat(item) for item in items]
         keys = list(dict.fromkeys(key for item in flat for key in item))

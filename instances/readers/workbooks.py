@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
+lazy from openpyxl import load_workbook
+
 from suite.instances.errors import InputError, counted
 from suite.instances.limits import MOST_BYTES
 from suite.instances.readers.layouts import HEADER_WITHIN, Layout, Sheet, no_header, require_few_rows
@@ -27,7 +29,7 @@ def workbook_sheet(path: Path, layouts: Sequence[Layout]) -> Sheet:
                 raise InputError(f"Unpacked, the workbook is over {MOST_BYTES // 10**6} MB; save it as CSV.")
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no cells
             return _read(path, layouts)
-    except (InputError, OSError):
+    except InputError, OSError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
         raise InputError(
@@ -36,8 +38,6 @@ def workbook_sheet(path: Path, layouts: Sequence[Layout]) -> Sheet:
 
 
 def _read(path: Path, layouts: Sequence[Layout]) -> Sheet:
-    from openpyxl import load_workbook
-
     with (
         closing(load_workbook(path, read_only=True, data_only=True)) as values,
         closing(load_workbook(path, read_only=True)) as formulas,

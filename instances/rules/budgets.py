@@ -25,7 +25,7 @@ class Budgets(NamedTuple):
     """The most interference from its channel that each link bears, in units of the noise."""
 
     @classmethod
-    def none(cls) -> "Budgets":
+    def none(cls) -> Budgets:
         """The budgets of a network in which only pairs conflict."""
         nothing = np.empty(0, np.int32)
         return cls(np.empty((0, 2), np.int32), nothing, nothing, np.empty((0, 0)), np.empty(0), np.empty(0))
@@ -35,7 +35,7 @@ class Budgets(NamedTuple):
         """Whether links of which no two conflict can still be too many."""
         return len(self.channels) > 0
 
-    def among(self, links: Ints) -> "Budgets":
+    def among(self, links: Ints) -> Budgets:
         """The budgets of some of the links, which are numbered by their place in that list."""
         if not self.bind:
             return self

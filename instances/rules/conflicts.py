@@ -1,17 +1,15 @@
 """The conflict graph: which links cannot transmit together. It knows nothing of why."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
+lazy import networkx as nx
+lazy from scipy.sparse import csr_array
 
 from suite.instances.arrays import Floats, Ints, Offsets, frozen
 from suite.instances.rules.budgets import Budgets, affords, first_overspending, spend
-
-if TYPE_CHECKING:
-    import networkx as nx
-    from scipy.sparse import csr_array
 
 _NO_BUDGETS = Budgets.none()
 
@@ -33,7 +31,7 @@ class ConflictGraph:
         return ConflictGraph, (self.indptr, self.indices, self.budgets)  # so that a copy is read-only too
 
     @classmethod
-    def from_pairs(cls, size: int, pairs: ArrayLike) -> "ConflictGraph":
+    def from_pairs(cls, size: int, pairs: ArrayLike) -> ConflictGraph:
         """The graph on `size` links in which each of the pairs conflicts."""
         ends = np.asarray(pairs, np.int32).reshape(-1, 2)
         links, others = np.concatenate([ends, ends[:, ::-1]]).T.astype(np.int64)
@@ -78,22 +76,18 @@ class ConflictGraph:
             first, second = int(rotated[first_overspending(self.budgets, rotated)]), int(known[last])
         return None if first < 0 else (first, second)
 
-    def subgraph(self, links: ArrayLike) -> "ConflictGraph":
+    def subgraph(self, links: ArrayLike) -> ConflictGraph:
         """The conflicts among distinct `links`, which are numbered by their place in that list."""
         known = self._known(links)
         return ConflictGraph(*_induced(self.indptr, self.indices, known), self.budgets.among(known))
 
-    def to_scipy(self) -> "csr_array":
+    def to_scipy(self) -> csr_array:
         """A symmetric sparse matrix with a 1 for each conflict. It is a copy, which may be changed."""
-        from scipy.sparse import csr_array
-
         entries = np.ones(len(self.indices)), self.indices.copy(), self.indptr.copy()
         return csr_array(entries, shape=(len(self), len(self)))
 
-    def to_networkx(self) -> "nx.Graph":
+    def to_networkx(self) -> nx.Graph:
         """An undirected graph whose nodes are link indices."""
-        import networkx as nx
-
         return nx.from_dict_of_lists({link: self.neighbours(link).tolist() for link in range(len(self))})
 
     def _first_fit(self, given: Ints, order: Offsets) -> Ints:

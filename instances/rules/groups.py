@@ -21,7 +21,7 @@ class Groups(NamedTuple):
     channels: Ints
     """Each link's channel. A wired link is in no group."""
 
-    def among(self, links: Ints) -> "Groups":
+    def among(self, links: Ints) -> Groups:
         """The same rule for some of the links, which are numbered by their place in that list."""
         return Groups(self.of_link.taken(links), self.rivals, self.channels[links])
 

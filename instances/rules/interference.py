@@ -4,10 +4,9 @@ Each rule is stated as rivalries between groups of links. Group `2 * v` has the 
 and group `2 * v + 1` those that enter it. Links with conflicts of their own get further groups.
 """
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from scipy.sparse import csr_array, eye_array
+lazy from scipy.spatial.distance import cdist
 
 from suite.instances import limits
 from suite.instances.arrays import Indices, Ints
@@ -18,14 +17,12 @@ from suite.instances.rules.dense import DenseConflicts
 from suite.instances.rules.geometry import lengths, nodes_around, pairs_within
 from suite.instances.rules.groups import Groups
 from suite.instances.rules.radio import SLACK
-
-if TYPE_CHECKING:
-    from suite.instances.instance import Instance
+lazy from suite.instances.instance import Instance
 
 _LEAVING, _ENTERING = 0, 1
 
 
-def conflict_graph(instance: "Instance") -> ConflictGraph:
+def conflict_graph(instance: Instance) -> ConflictGraph:
     """The conflicts under the instance's rule. They are listed link by link, unless they are too many."""
     budgets = _budgets(instance)
     rivalries = _Rivalries(instance)
@@ -43,7 +40,7 @@ def conflict_graph(instance: "Instance") -> ConflictGraph:
 class _Rivalries:
     """Collects groups and their rivalries. A link's conflicts are listed in the order of these calls."""
 
-    def __init__(self, instance: "Instance") -> None:
+    def __init__(self, instance: Instance) -> None:
         self._channels, self._count = instance.channels, 2 * len(instance.nodes)
         radio_links = np.flatnonzero(~instance.wired)
         self._links: list[Indices] = [radio_links, radio_links]
@@ -75,7 +72,7 @@ class _Rivalries:
         return Groups(Ragged.grouped(links, groups, len(self._channels)), rivals, self._channels)
 
 
-def _add_jamming(instance: "Instance", rivalries: _Rivalries) -> None:
+def _add_jamming(instance: Instance, rivalries: _Rivalries) -> None:
     """A transmitter jams the receivers near it. With acks, both ends of a link are both."""
     radio, positions = instance.radio, instance.positions
     if radio.interference == "hops":
@@ -98,7 +95,7 @@ def _add_jamming(instance: "Instance", rivalries: _Rivalries) -> None:
             rivalries.add_both_ways(first + jammed[:, 0], 2 * jammed[:, 1] + other_end)
 
 
-def _pairs_within_hops(instance: "Instance") -> Ints:
+def _pairs_within_hops(instance: Instance) -> Ints:
     """All ordered pairs of nodes that few enough radio links part. A link of capacity 0 still hears."""
     edges, size = instance.edges, len(instance.nodes)
     ends = np.concatenate([instance.links[~instance.wired], edges.ends[~edges.wired]])
@@ -114,7 +111,7 @@ def _pairs_within_hops(instance: "Instance") -> Ints:
     return np.column_stack(near.nonzero())
 
 
-def _add_overwhelming_transmitters(instance: "Instance", budgets: Budgets, rivalries: _Rivalries) -> None:
+def _add_overwhelming_transmitters(instance: Instance, budgets: Budgets, rivalries: _Rivalries) -> None:
     """Under SINR, a link conflicts with a transmitter that is too loud for it even with no other."""
     radio_links = np.flatnonzero(~instance.wired)
     if not len(radio_links):
@@ -125,7 +122,8 @@ def _add_overwhelming_transmitters(instance: "Instance", budgets: Budgets, rival
         axis=0,
         return_inverse=True,
     )
-    first, receivers, rooms = rivalries.new_groups(radio_links, numbers), *listeners.T
+    receivers, rooms = listeners[:, 0], listeners[:, 1]
+    first = rivalries.new_groups(radio_links, numbers)
     boosted = radio_links[budgets.powers[radio_links] > 1]
     first_boosted = rivalries.new_groups(boosted, np.arange(len(boosted)))
     senders = np.append(np.arange(len(instance.nodes)), instance.links[boosted, 0])
@@ -140,14 +138,14 @@ def _add_overwhelming_transmitters(instance: "Instance", budgets: Budgets, rival
         limits.require_at_most(total, limits.MOST_NEIGHBOURS, what, advice)
 
 
-def _add_shared_nodes(instance: "Instance", rivalries: _Rivalries) -> None:
+def _add_shared_nodes(instance: Instance, rivalries: _Rivalries) -> None:
     nodes = np.arange(len(instance.nodes))
     for end in (_LEAVING, _ENTERING):
         for other_end in (_LEAVING, _ENTERING):
             rivalries.add(2 * nodes + end, 2 * nodes + other_end)
 
 
-def _add_listed(instance: "Instance", rivalries: _Rivalries) -> None:
+def _add_listed(instance: Instance, rivalries: _Rivalries) -> None:
     if not len(instance.listed_conflicts):
         return
     place_value = np.array([len(instance.nodes), 1])
@@ -160,7 +158,7 @@ def _add_listed(instance: "Instance", rivalries: _Rivalries) -> None:
     rivalries.add_both_ways(first + both[:, 0], first + both[:, 1])
 
 
-def _budgets(instance: "Instance") -> Budgets:
+def _budgets(instance: Instance) -> Budgets:
     """The limits that add up: each node's radios, and under SINR what each receiver can bear."""
     radio, budgets = instance.radio, Budgets.none()
     sinr = radio.interference == "sinr"
@@ -173,8 +171,6 @@ def _budgets(instance: "Instance") -> Budgets:
     limits.require_at_most(
         len(instance.nodes), limits.MOST_SINR_NODES, "nodes under SINR", "take a part of it"
     )
-    from scipy.spatial.distance import cdist
-
     spans = np.where(instance.wired, 0.0, lengths(instance.positions, instance.links))
     with np.errstate(divide="ignore"):  # A wired link has no threshold, and so bears anything.
         rooms = radio.snr(spans) * SLACK / instance.thresholds - 1

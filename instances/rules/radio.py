@@ -63,7 +63,7 @@ class Radio:
         self._require_coherent_rule()
 
     @classmethod
-    def of(cls, /, **settings: Any) -> "Radio":
+    def of(cls, /, **settings: Any) -> Radio:
         """A radio from a user's settings, whose names are checked too."""
         names = [field.name for field in fields(cls)]
         for key in settings:
@@ -180,7 +180,7 @@ def _rate_table(rows: Any) -> tuple[tuple[float, float], ...]:
     """The rows by threshold, without those that offer no more than a lower threshold does."""
     try:
         pairs = [(decibels, rate) for decibels, rate in rows]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pairs = []
     if not pairs:
         raise InputError(f"The radio setting rates must be rows of [sinr_db, mbps], not {rows!r:.40}.")

@@ -15,6 +15,7 @@ from suite.solvers.search.diagram_search import EFFORT_PER_SECOND
 from suite.solvers.search.exact import heaviest_set_within
 from suite.solvers.search.local import heavy_set
 from suite.solvers.toolkit.channels import Channels
+lazy from suite.solvers.search.scip import heaviest_set_by_scip
 
 _SMOOTHING = (0.95, 0.8, 0.5, 0.0)
 """The shares of the best proof's prices that are mixed into the master's. The last is plain pricing."""
@@ -89,6 +90,4 @@ class Closing:
         links, bound = heaviest_set_within(conflicts, weights, effort)
         if bound < inf or not conflicts.listed:
             return links, bound
-        from suite.solvers.search.scip import heaviest_set_by_scip
-
         return heaviest_set_by_scip(conflicts, weights, seconds, 1 + effort // _EFFORT_PER_SCIP_NODE)

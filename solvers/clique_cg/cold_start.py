@@ -61,7 +61,7 @@ class ColdStart:
 
 def plain_outcomes(
     channels: Channels, rng: np.random.Generator, deadline: float
-) -> Generator[Solution | Proof, None, None]:
+) -> Generator[Solution | Proof]:
     """Solutions and proofs, until it finds no set or gives up on a proof. May raise TimeoutError."""
     instance, conflicts = channels.instance, channels.instance.conflicts
     master, routes = Master(instance), Routes(channels.network)

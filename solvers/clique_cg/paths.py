@@ -37,11 +37,11 @@ class Paths(NamedTuple):
         """The flow on each link if each path carries this part of its bundle."""
         return _traffic(*self, parts, links)
 
-    def renumbered(self, places: Ints) -> "Paths":
+    def renumbered(self, places: Ints) -> Paths:
         """With `places[link]` for each link. All of them have a place."""
         return self._replace(members=places[self.members])
 
-    def within(self, places: Ints) -> "Paths":
+    def within(self, places: Ints) -> Paths:
         """As `renumbered`, less the links whose place is negative."""
         inside = Ragged(self.starts, self.members).renumbered(places)
         return Paths(*inside, self.amounts[places[self.members] >= 0])
@@ -90,7 +90,7 @@ class Routing:
         np.add.at(flows, places, np.repeat(self.parts, hops) * self.paths.amounts)
         return flows
 
-    def copy(self) -> "Routing":
+    def copy(self) -> Routing:
         twin = copy.copy(self)
         twin.parts = self.parts.copy()  # the one array that changes in place
         return twin

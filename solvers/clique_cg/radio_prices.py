@@ -38,7 +38,7 @@ def radio_prices(channels: Channels, weights: Floats, known: Ragged) -> tuple[Cl
     for _ in range(_ROUNDS):
         net = weights - at_nodes.spread(prices, len(weights))
         links = heavy_set(channels.network.conflicts, net, rng, kicks=int(np.count_nonzero(net > 0)))
-        if (estimate := channels.count * net[links].sum() + prices @ radios) < least:
+        if (estimate := float(channels.count * net[links].sum() + prices @ radios)) < least:
             best, least = prices, estimate
         if net[links].sum() <= time_price * (1 + 1e-4):
             break

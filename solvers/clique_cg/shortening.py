@@ -6,7 +6,6 @@ basis in place of one that runs out. Unlike solving an LP, this takes a time tha
 """
 
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 from scipy.linalg.blas import dgemm, dger
@@ -24,8 +23,6 @@ _SETS_PER_BLOCK = 48
 _SMALLEST_PIVOT, _SLACK, _ROUNDING = 1e-9, 1e-14, 1e-9
 _SECONDS_PER_SET_AND_SQUARED_ROW = 1e-10
 
-_Solution = TypeVar("_Solution", bound=Solution)
-
 
 def seconds_to_shorten(instance: Instance, solution: Solution) -> float:
     """About how long `shortened` takes."""
@@ -33,7 +30,7 @@ def seconds_to_shorten(instance: Instance, solution: Solution) -> float:
     return 0.0 if rows > _MOST_LINKS else _SECONDS_PER_SET_AND_SQUARED_ROW * len(solution.sets) * rows**2
 
 
-def shortened(instance: Instance, solution: _Solution) -> _Solution:
+def shortened[Kind: Solution](instance: Instance, solution: Kind) -> Kind:
     """The solution with few of its sets, and only their loaded links, unless it has too many of those."""
     # Splitting flows into demands drops their cycles, which can unload links.
     by_link = flow_matrix(solution.flows)

@@ -29,7 +29,7 @@ _MOST_LINKS_FOR_THE_MASTER = 600
 """Up to so many loaded links, the master's last word is quick, and leaves fewer routes and sets."""
 _SECONDS_TO_VERIFY_A_LINK = 5e-7
 
-_Method = Callable[[Channels, np.random.Generator, float], Generator[Outcome, None, None]]
+_Method = Callable[[Channels, np.random.Generator, float], Generator[Outcome]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,7 @@ def _improvements(
     gap: float,
     deadline: float,
     method: _Method = outcomes,
-) -> Generator[PricedSolution, None, None]:
+) -> Generator[PricedSolution]:
     """The best solution with the best bound, whenever either improves, up to the gap or the deadline."""
     best, proof = None, Proof(math.inf, np.zeros(len(channels.network.links)))
     step_began, longest_step, finishing = perf_counter(), 0.0, 0.0

@@ -46,7 +46,7 @@ _LOADED_LINKS_PER_ROUND = 0.5
 
 def outcomes(
     channels: Channels, rng: np.random.Generator, deadline: float, jobs: int = 1
-) -> Generator[Outcome, None, None]:
+) -> Generator[Outcome]:
     """Solutions and proofs, not all of them improvements. Raises TimeoutError at the deadline, or goes on."""
     only_pairs = channels.count == 1 and not channels.instance.conflicts.budgets.bind
     is_large = only_pairs and len(channels.network.links) >= _MANY_LINKS

@@ -75,7 +75,7 @@ class Timetable:
         """Airtime that each link gets for nothing. It changes the prices, and `solution` ignores it."""
         self._diagram: Diagram | None = None
 
-    def twin(self) -> "Timetable":
+    def twin(self) -> Timetable:
         """A copy that goes its own way. Its prices soon forget the past, and are steadier."""
         twin = copy.copy(self)
         vars(twin).update({name: a.copy() for name, a in vars(self).items() if isinstance(a, np.ndarray)})

@@ -61,7 +61,7 @@ class Engine:
             duals=self._duals_of_bound,
         )
 
-    def quick_copy(self) -> "Engine":
+    def quick_copy(self) -> Engine:
         """A copy that starts from this one's basis, which costs less than an iteration.
 
         The same sets give it the same objectives, but where several duals are optimal it may pick others.
@@ -70,7 +70,7 @@ class Engine:
         twin._master, twin._history = self._master.copy(), [*self._history, None]
         return twin
 
-    def __deepcopy__(self, memo: dict[int, object]) -> "Engine":
+    def __deepcopy__(self, memo: dict[int, object]) -> Engine:
         """A copy that goes on bit for bit as this one would. It shares the read-only instance and state.
 
         HiGHS cannot copy all that decides its next pivots, so the copy repeats every solve so far.

@@ -33,7 +33,7 @@ class GrowingLP:
             dual_feasibility_tolerance=TOLERANCE,
         )
 
-    def copy(self) -> "GrowingLP":
+    def copy(self) -> GrowingLP:
         """The same LP and basis. HiGHS keeps more than it gives out, so the copy may break ties otherwise."""
         twin = GrowingLP()
         twin.rows, twin.columns, twin._cold = self.rows, self.columns, self._cold

@@ -75,7 +75,7 @@ class Master:
         """The known sets, oldest first, as the shares are."""
         return tuple(self._known.values())
 
-    def copy(self) -> "Master":
+    def copy(self) -> Master:
         """A master that goes on from the basis of this one's latest solve, and leaves this one alone."""
         twin = copy(self)
         for changing in ("_lp", "_known", "_usable", "_link_rows", "_node_rows", "_flow_columns"):

@@ -34,16 +34,16 @@ class Span(NamedTuple):
     most: Floats
 
     @classmethod
-    def empty(cls, pairs: int) -> "Span":
+    def empty(cls, pairs: int) -> Span:
         return cls(np.full(pairs, np.inf), np.zeros(pairs))
 
-    def including(self, slots: Floats) -> "Span":
+    def including(self, slots: Floats) -> Span:
         return Span(np.minimum(self.least, slots), np.maximum(self.most, slots))
 
-    def widened(self) -> "Span":
+    def widened(self) -> Span:
         return Span(np.maximum(self.least - 1, 0), self.most + (self.most > 0))
 
-    def opened(self) -> "Span":
+    def opened(self) -> Span:
         """Wider, and with a slot for any pair: a few light detours can fill what the main routes leave."""
         least, most = self.widened()
         return Span(np.where(np.isinf(least), 0, least), np.maximum(most, 1))

@@ -102,7 +102,7 @@ def _swept(
 ) -> tuple[Offsets, Ints]:
     """Each slot becomes a heavy set, where a link weighs what it takes off its pair's squared shortage."""
     new_starts, new_members, gains = [0], [np.int32(0)][:0], np.empty(len(pairs))
-    count = channels.max() + 1
+    count = int(channels.max() + 1)
     for slot in range(len(starts) - 1):
         held = members[starts[slot] : starts[slot + 1]]
         for link in held:

@@ -27,7 +27,7 @@ class Plan:
     """The multiple of the flows that fits. It is 0 if a pair that they use has no slot."""
 
     @classmethod
-    def of(cls, pairs: Pairs, slots: Sequence[Ints], flows: Floats) -> "Plan":
+    def of(cls, pairs: Pairs, slots: Sequence[Ints], flows: Floats) -> Plan:
         """The plan with its throughput."""
         return cls(slots, flows, _times_fitting(flows.sum(axis=0), pairs.supply(slots)))
 

@@ -27,7 +27,7 @@ class Graph(NamedTuple):
     inward: Bools
 
     @classmethod
-    def of(cls, pairs: Pairs, candidates: Bools) -> "Graph":
+    def of(cls, pairs: Pairs, candidates: Bools) -> Graph:
         """The graph of the candidates, in the numbering of all pairs."""
         network, nodes, (kept,) = pairs.network, len(pairs.network.nodes), np.nonzero(candidates)
         rows = network.links[kept] + np.array([0, nodes])

@@ -1,6 +1,29 @@
 """What learned pricers share: the Gymnasium environment, features, graph layers, weights and trainers."""
 
-import lazy_loader
+lazy from .environment import ENVIRONMENT_ID, PricingEnv, ScoreActions, quick_copy
+lazy from .features import FEATURES, LinkFeatures, Matrix, supply
+lazy from .layers import GraphLayer, GraphNetwork, LinkGraph, mlp
+lazy from .shortlist import FixedSize, Shortlist
+lazy from .teacher import Hindsight
+lazy from .trained import TrainedPricer
+lazy from .trainer import Trainer
 
-# The names are listed in __init__.pyi and load on first use, which keeps torch out until it is needed.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "ENVIRONMENT_ID",
+    "FEATURES",
+    "FixedSize",
+    "GraphLayer",
+    "GraphNetwork",
+    "Hindsight",
+    "LinkFeatures",
+    "LinkGraph",
+    "Matrix",
+    "PricingEnv",
+    "ScoreActions",
+    "Shortlist",
+    "TrainedPricer",
+    "Trainer",
+    "mlp",
+    "quick_copy",
+    "supply",
+]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import replace
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -35,7 +35,6 @@ ENVIRONMENT_ID = "linksched/Pricing-v0"
 
 Transition = tuple[GraphInstance, float, bool, bool, dict[str, Any]]
 
-_Env = TypeVar("_Env", bound=gymnasium.Env)
 
 _MOST_LINKS_KEPT = 5_000
 """The conflict graphs of a pool of larger networks would take gigabytes."""
@@ -104,7 +103,7 @@ class PricingEnv(gymnasium.Env):
         """Ends the episode on an invalid action. As in a benchmark run, nothing is repaired."""
         return self._observation(), 0.0, True, False, self._info() | {"invalid": reason}
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "PricingEnv":
+    def __deepcopy__(self, memo: dict[int, Any]) -> PricingEnv:
         """A copy that goes on as this one would. It shares what is large and never changes."""
         shared: list[object] = [*self._pool, self.action_space.networks.conflicts]
         if hasattr(self, "instance"):
@@ -153,7 +152,7 @@ def _edges(instance: Instance) -> tuple[NDArray[np.int8], Ints]:
     return feeds.view(np.int8), np.column_stack([first, second])
 
 
-def quick_copy(env: _Env) -> _Env:
+def quick_copy[Env: gymnasium.Env](env: Env) -> Env:
     """As `deepcopy` of an environment, wrappers and all, but with `Engine.quick_copy`."""
     assert isinstance(env.unwrapped, PricingEnv)
     if not hasattr(env.unwrapped, "instance"):

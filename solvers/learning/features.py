@@ -62,7 +62,7 @@ class LinkFeatures(Trends):
     def matrix(self) -> Matrix:
         """A row per link, and a column for each of FEATURES."""
         state, matrix = self.state, self._blank.copy()
-        changing = [
+        changing: list[Floats | float] = [
             np.sqrt(state.weights / state.weights.max()),
             np.sqrt(self.smoothed / self.smoothed.max()),
             self.on_priced_route(),

@@ -29,7 +29,7 @@ class LinkGraph:
     """The number of links of each network."""
 
     @classmethod
-    def of(cls, instances: Sequence[Instance], device: torch.device | str = "cpu") -> "LinkGraph":
+    def of(cls, instances: Sequence[Instance], device: torch.device | str = "cpu") -> LinkGraph:
         """The graph of these networks."""
         ends, starts, members = [], [], []
         nodes = links = pairs = 0  # of the networks so far, by which the next one's indices are shifted

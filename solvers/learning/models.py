@@ -60,7 +60,7 @@ def read_origin(path: str | Path) -> Origin:
             metadata = file.metadata() or {}
         if int(metadata["format"]) <= FORMAT:
             return _ORIGIN.validate_json(metadata["origin"])
-    except (SafetensorError, KeyError, ValueError):
+    except SafetensorError, KeyError, ValueError:
         raise InputError(f"{path} is damaged, or is not a model that `suite train` wrote.") from None
     raise InputError(f"{path} has the model format {metadata['format']}; upgrade linksched to use it.")
 

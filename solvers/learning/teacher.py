@@ -26,7 +26,7 @@ class Hindsight:
     """The objective at which a training run may end."""
 
     @classmethod
-    def of(cls, instance: Instance, rng: np.random.Generator) -> "Hindsight":
+    def of(cls, instance: Instance, rng: np.random.Generator) -> Hindsight:
         """Solves the clique relaxation of the instance."""
         routing = clique_routing(instance, rng, _ROUNDS)
         prices, loads = routing.weights, routing.loads

@@ -2,21 +2,21 @@
 
 from abc import abstractmethod
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import torch
+lazy from torch import nn
 
 from suite.instances.errors import InputError, unknown
 from suite.solvers.base import Pricer
 from suite.solvers.learning.models import SHIPPED, read_origin, read_tensors
-
-if TYPE_CHECKING:
-    from torch import nn
 
 UNTRAINED = "untrained"
 _SEED = "{seed}"
 
 
 class TrainedPricer(Pricer):
-    """Finds and loads the weights. Subclasses import torch inside their methods, as it takes seconds."""
+    """Finds and loads the weights. Subclasses import torch lazily, as it takes seconds."""
 
     learned = True
 
@@ -29,7 +29,7 @@ class TrainedPricer(Pricer):
     """What `build` gave, with the model's weights."""
 
     @abstractmethod
-    def build(self) -> "nn.Module":
+    def build(self) -> nn.Module:
         """The network, with fresh weights."""
 
     def weight_files(self) -> list[Path]:
@@ -65,8 +65,6 @@ class TrainedPricer(Pricer):
         return hashes
 
     def load(self) -> None:
-        import torch
-
         self.trained_on()  # refuses another solver's model
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(0)

@@ -4,16 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
+lazy import torch
 
 from suite.instances.instance import Instance
 from suite.solvers.learning.trained import TrainedPricer
 from suite.solvers.learning.workers import Workers
-
-if TYPE_CHECKING:
-    import torch
 
 TRAINERS = {
     "rl": "suite.solvers.pricers.rl.training:RlTrainer",
@@ -23,8 +21,6 @@ TRAINERS = {
     "graph-q": "suite.solvers.pricers.q_learning.graph_q.training:GraphQTrainer",
 }
 """Where each solver's trainer is, as `module:Class`."""
-
-Outcome = TypeVar("Outcome")
 
 
 class Trainer(ABC):
@@ -41,7 +37,7 @@ class Trainer(ABC):
     validations: ClassVar[int] = 10
     """How many times in a training the pricer is validated, at evenly spaced rounds."""
 
-    def __init__(self, rng: np.random.Generator, device: "torch.device", **settings: object) -> None:
+    def __init__(self, rng: np.random.Generator, device: torch.device, **settings: object) -> None:
         self.rng, self.device, self.pricer = rng, device, self.solver()
         self.pricer.network = self.pricer.build().to(device)
         self.workers = Workers()
@@ -52,7 +48,7 @@ class Trainer(ABC):
     def setup(self) -> None:  # noqa: B027
         """Override to make optimisers and buffers."""
 
-    def play(
+    def play[Outcome](
         self, episode: Callable[[Any, Instance, np.random.Generator], Outcome], instances: Iterable[Instance]
     ) -> list[Outcome]:
         """`episode(network, instance, rng)` for each instance, on all cores and in order.
@@ -71,9 +67,7 @@ class Trainer(ABC):
         """
 
 
-def _played(episode: Callable[..., Outcome], network: Any, seeded: tuple[Instance, int]) -> Outcome:
-    import torch
-
+def _played[Outcome](episode: Callable[..., Outcome], network: Any, seeded: tuple[Instance, int]) -> Outcome:
     instance, seed = seeded
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)

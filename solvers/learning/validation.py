@@ -27,7 +27,7 @@ class Goal:
     """Whether it starts far enough below the target to be in a split."""
 
     @classmethod
-    def of(cls, instance: Instance) -> "Goal":
+    def of(cls, instance: Instance) -> Goal:
         """With the target from a solution within 1% of the optimum."""
         reference = best_solution(instance, _GAP).objective
         hard = Engine(instance).state.objective < HIGHEST_START * reference

@@ -12,12 +12,11 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from importlib import import_module
 from time import process_time, sleep
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import psutil
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+lazy from loky import ProcessPoolExecutor
+lazy from loky.process_executor import TerminatedWorkerError
 
 _WORTH_STARTING = 5.0
 """About the CPU seconds that a worker takes to load torch and the kernels. Less work starts none."""
@@ -63,7 +62,7 @@ class Workers:
         """As `process_time`, with that of the workers."""
         return process_time() + sum(self._seconds_by_pid.values())
 
-    def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    def map[Item, Result](self, task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """The task's result for each item, in order. A result must depend on nothing else than its item."""
         results: list[Result] = []
         waiting = list(items)
@@ -78,8 +77,6 @@ class Workers:
         return results + self._shared_out(task, waiting) if waiting else results
 
     def _start(self) -> None:
-        from loky import ProcessPoolExecutor
-
         self._jobs = min(self._jobs, psutil.virtual_memory().available // _WORKER_BYTES)
         if self._jobs > 1:
             self._executor = ProcessPoolExecutor(
@@ -87,9 +84,7 @@ class Workers:
             )
             self._first_answer = self._executor.submit(os.getpid)
 
-    def _shared_out(self, task: Callable[[Item], Result], items: list[Item]) -> list[Result]:
-        from loky.process_executor import TerminatedWorkerError
-
+    def _shared_out[Item, Result](self, task: Callable[[Item], Result], items: list[Item]) -> list[Result]:
         results = []
         try:
             for future in [self._executor.submit(_work, task, item) for item in items]:
@@ -118,5 +113,5 @@ def _end_with(parent: int) -> None:
     os._exit(1)
 
 
-def _work(task: Callable[[Item], Result], item: Item) -> tuple[Result, int, float]:
+def _work[Item, Result](task: Callable[[Item], Result], item: Item) -> tuple[Result, int, float]:
     return task(item), os.getpid(), process_time()

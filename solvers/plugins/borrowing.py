@@ -71,5 +71,5 @@ def _is_within(name: str, package: str) -> bool:
 @cache
 def _exports() -> dict[str, str]:
     """Where each name that `suite.solvers` exports is defined."""
-    stub = Path(__file__).parents[1] / "__init__.pyi"
-    return {name.rpartition(".")[2]: name.removeprefix(".") for name in imports(stub)}
+    package = Path(__file__).parents[1] / "__init__.py"
+    return {name.rpartition(".")[2]: name.removeprefix(".") for name in imports(package)}

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+lazy from safetensors import SafetensorError, safe_open
+
 from suite.instances.errors import InputError
 from suite.solvers.base import TRAINING_SEED, Method, Pricer
 from suite.solvers.plugins import registry
@@ -14,6 +16,7 @@ from suite.solvers.plugins.notation import FILE_SUFFIXES, Item, parse
 from suite.solvers.plugins.parameters import Value, label, parameter_values, settings
 from suite.solvers.plugins.sources import Source, import_root, solver_class
 from suite.solvers.toolkit.fallback import ExactFallback
+lazy from suite.solvers.plugins.live_classes import live_source
 
 Wish = str | Path | type[Method] | Method
 _MOST_TRAINING_SEEDS = 100
@@ -102,12 +105,10 @@ def _from_file(path: Path) -> Choice:
         raise InputError(f"{path}: there is no such plugin (.py) or model (.safetensors) file.")
     if path.suffix == ".py":
         return Choice(Source(file=path.resolve()))
-    from safetensors import SafetensorError, safe_open
-
     try:
         with safe_open(path, "numpy") as model:
             name = (model.metadata() or {})["solver"]
-    except (SafetensorError, KeyError):
+    except SafetensorError, KeyError:
         raise InputError(
             f"{path} does not say which solver it is for; `suite train` writes models."
         ) from None
@@ -138,6 +139,4 @@ def _source_of(solver: type[Method]) -> Source:
     if file and module != "__main__" and "<locals>" not in attribute:
         root = str(import_root(Path(file), module))
         return Source(module, attribute=attribute, search_path=(*search_path, root))
-    from suite.solvers.plugins.live_classes import live_source
-
     return replace(live_source(solver), search_path=search_path)

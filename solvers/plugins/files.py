@@ -12,6 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+lazy import safetensors
+
 from suite.solvers.plugins.fingerprint import closure, imports
 
 _LIBRARY_FOLDERS = ("site-packages", "dist-packages")
@@ -44,8 +46,6 @@ class OpenedFiles:
     def _watch_safetensors(self) -> None:
         # safetensors opens files in native code, which raises no audit event. Without this wrapper, a plugin
         # that loads its weights with it would keep its old runs after the weights were trained again.
-        import safetensors
-
         safe_open = safetensors.safe_open
 
         def noting_open(filename: Any, *arguments: Any, **options: Any) -> Any:

@@ -6,9 +6,6 @@ import json
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
-
-_Item = TypeVar("_Item", bound=Hashable)
 
 
 def digest(*parts: object) -> str:
@@ -25,7 +22,9 @@ def file_digest(path: Path) -> str:
         return ""
 
 
-def closure(modules: Iterable[_Item], imported_by: Callable[[_Item], Iterable[_Item]]) -> set[_Item]:
+def closure[Item: Hashable](
+    modules: Iterable[Item], imported_by: Callable[[Item], Iterable[Item]]
+) -> set[Item]:
     """The modules, and all that they import, directly or not."""
     found, waiting = set(), list(modules)
     while waiting:
@@ -53,7 +52,7 @@ def attributes(path: Path) -> set[str]:
 def _syntax_nodes(path: Path) -> Iterable[ast.AST]:
     try:
         return ast.walk(ast.parse(path.read_bytes()))
-    except (SyntaxError, ValueError, OSError):  # If the file is ever imported, that will say what is wrong.
+    except SyntaxError, ValueError, OSError:  # If the file is ever imported, that will say what is wrong.
         return ()
 
 

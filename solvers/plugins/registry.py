@@ -6,6 +6,8 @@ from importlib.metadata import EntryPoint, entry_points
 
 from suite.instances.errors import InputError, unknown
 from suite.solvers.plugins.builtin import BUILTINS, Track
+lazy from suite.solvers.base import Pricer
+lazy from suite.solvers.plugins.sources import solver_class
 
 GROUP = "linksched.solvers"
 
@@ -58,13 +60,10 @@ def summary_of(solver: type) -> str:
 
 
 def _imported(name: str) -> Listing:
-    from suite.solvers.base import Pricer
-    from suite.solvers.plugins.sources import solver_class
-
     try:
         solver = solver_class(find(name).load())
     except InputError as error:
         return Listing(name, None, "Cannot be run.", str(error))
-    except (Exception, SystemExit):
+    except Exception, SystemExit:
         return Listing(name, None, "Fails to import.", traceback.format_exc().rstrip())
     return Listing(name, "pricing" if issubclass(solver, Pricer) else "open", summary_of(solver))

@@ -17,7 +17,7 @@ def heaviest_set(conflicts: ConflictGraph, weights: Floats) -> tuple[Ints, float
 
     Our own search for the network's rules is tried first. SCIP takes over if there is none or it gives up.
     """
-    from suite.solvers.search.scip import heaviest_set_by_scip
+    from suite.solvers.search.scip import heaviest_set_by_scip  # here, so that a warm-up loads SCIP
 
     links, bound = heaviest_set_within(conflicts, weights, _MOST_EFFORT)
     return (links, bound) if bound < inf else heaviest_set_by_scip(conflicts, weights)

@@ -8,6 +8,9 @@ import numpy as np
 from suite.instances.instance import Instance
 from suite.solvers.base import Links, Pricer, Proposal, Sets, State
 from suite.solvers.toolkit.novelty import improves
+lazy from suite.instances.rules.conflicts import ConflictGraph
+lazy from suite.solvers.proposals import proposed_sets
+lazy from suite.solvers.search.scip import heaviest_set_by_scip
 
 
 class ExactFallback(Pricer):
@@ -26,9 +29,6 @@ class ExactFallback(Pricer):
         return self.pricer.trained_on()
 
     def load(self) -> None:
-        from suite.instances.rules.conflicts import ConflictGraph
-        from suite.solvers.search.scip import heaviest_set_by_scip
-
         # A warm-up may never fall back, and the first exact call pays for loading SCIP.
         heaviest_set_by_scip(ConflictGraph.from_pairs(5, [(k, (k + 1) % 5) for k in range(5)]), np.ones(5))
         self.pricer.load()
@@ -38,9 +38,6 @@ class ExactFallback(Pricer):
         self.pricer.start(instance, seed)
 
     def propose(self, state: State) -> Links | Sets | Proposal:
-        from suite.solvers.proposals import proposed_sets
-        from suite.solvers.search.scip import heaviest_set_by_scip
-
         proposal = self.pricer.propose(state)
         # A wrong set must fail the run, not be replaced.
         sets = proposed_sets(self.instance, proposal, state.columns)

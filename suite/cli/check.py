@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+lazy from suite.checking import check as check_solvers
+
 
 def check(
     solver: Annotated[str, Argument(metavar="SOLVER", help="A name, a plugin file, or a list as for `run`.")],
@@ -12,8 +14,6 @@ def check(
     columns: Annotated[int, Option(metavar="K", help="Sets that a pricer may propose at a time.")] = 1,
 ) -> None:
     """Test that a solver is valid and repeatable, and leaves its inputs alone."""
-    from suite.checking import check as check_solvers
-
     faults = check_solvers(solver, time_limit=time_limit, columns=columns)
     for label, fault in faults.items():
         if fault:

@@ -8,6 +8,7 @@ from typer import Option
 from suite.cli.network import NetworkFile, say, with_network_options
 from suite.cli.summary import describe
 from suite.instances.readers.options import NetworkOptions
+lazy import suite
 
 
 @with_network_options
@@ -19,8 +20,6 @@ def convert(
     ] = None,
 ) -> None:
     """Write your own network as an instance file, for `run --instances` and `verify`."""
-    import suite
-
     out = out or Path(f"{file.stem}.instance.json")
     imported = suite.convert(file, out, options)
     describe(imported.instance, imported.notes)

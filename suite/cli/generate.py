@@ -7,6 +7,7 @@ from typer import Option
 
 from suite.cli.network import Acks, Channels, Interference, InterferenceHops, Radios, Rates, parse_channels
 from suite.instances.errors import InputError, counted
+lazy from suite.export import export_family, export_split
 
 
 def generate(
@@ -35,8 +36,6 @@ def generate(
     count: Annotated[int | None, Option(min=1, help="How many.  [default: 1, or a whole split]")] = None,
 ) -> None:
     """Write the instance files of a split, or of new networks of a family."""
-    from suite.export import export_family, export_split
-
     given = {
         "nodes": nodes,
         "demands": demands,

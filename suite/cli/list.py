@@ -2,14 +2,16 @@
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument
 
 from suite.instances.errors import unknown
-
-if TYPE_CHECKING:
-    from suite.instances.generation.manifest import Manifest
+lazy from suite.estimates import split_durations, total
+lazy from suite.harness.protocol import WIDE_GAP, Protocol
+lazy from suite.instances.generation.manifest import Manifest, manifests
+lazy from suite.instances.generation.splits import SPLIT_RECIPES
+lazy from suite.solvers.plugins.registry import list_solvers
 
 
 def list_(
@@ -27,8 +29,6 @@ def list_(
 
 
 def _solvers() -> None:
-    from suite.solvers.plugins.registry import list_solvers
-
     solvers = list_solvers()
     _print([("Solver", "Track", ""), *((row.name, row.track or "-", row.summary) for row in solvers)])
     for row in solvers:
@@ -37,10 +37,6 @@ def _solvers() -> None:
 
 
 def _splits() -> None:
-    from suite.harness.protocol import WIDE_GAP, Protocol
-    from suite.instances.generation.manifest import manifests
-    from suite.instances.generation.splits import SPLIT_RECIPES
-
     rows = [("Split", "Instances", "Open", "clique-cg", "All solvers", "")]
     places = {name: place for place, name in enumerate(SPLIT_RECIPES)}
     for split in sorted(manifests(), key=lambda split: places.get(split.name, len(places))):
@@ -56,10 +52,8 @@ def _splits() -> None:
     )
 
 
-def _durations(split: "Manifest") -> tuple[str, str]:
+def _durations(split: Manifest) -> tuple[str, str]:
     """What the split takes with `clique-cg` alone, and with all built-in solvers."""
-    from suite.estimates import split_durations, total
-
     durations = split_durations(split)
     return str(durations["clique-cg"]), str(total(durations.values()))
 
@@ -67,4 +61,4 @@ def _durations(split: "Manifest") -> tuple[str, str]:
 def _print(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+        print("  ".join(map(str.ljust, row, widths, strict=True)).rstrip())

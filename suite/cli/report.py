@@ -3,8 +3,15 @@
 import sys
 from pathlib import Path
 from typing import Annotated
+lazy import webbrowser
 
 from typer import Argument, Option
+
+from suite.cli.run import running
+lazy from suite import publishing
+lazy from suite.reports.report import write_report
+lazy from suite.reports.selection import renamings
+lazy from suite.reports.terminal import print_boards
 
 
 def report(
@@ -31,12 +38,6 @@ def report(
     ] = None,
 ) -> None:
     """Write the report of results folders, or with no folder the published leaderboard."""
-    import webbrowser
-
-    from suite.reports.report import write_report
-    from suite.reports.selection import renamings
-    from suite.reports.terminal import print_boards
-
     folders = folders or []
     if out is None:
         # A folder's own report and runs.csv always hold all its runs, as they are named and scored.
@@ -79,9 +80,6 @@ def publish(
     columns: Annotated[int, Option(metavar="K", help="Sets per iteration, for --run.")] = 1,
 ) -> None:
     """For maintainers: merge the built-in solvers' runs into the published results."""
-    from suite import publishing
-    from suite.cli.run import running
-
     with running():
         written = publishing.publish(
             folders,

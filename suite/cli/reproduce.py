@@ -6,6 +6,10 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from suite.cli.run import running
+lazy from suite import reproduction
+lazy from suite.reports.terminal import print_claims
+
 
 def reproduce(
     out: Annotated[Path, Option(metavar="DIR", help="The results folder.")] = Path("results"),
@@ -16,10 +20,6 @@ def reproduce(
     run: Annotated[bool, Option(help="Make the missing runs, or only write up those in the folder.")] = True,
 ) -> None:
     """Run the paper's experiments, and set our tables, figures and verdicts beside its own."""
-    from suite import reproduction
-    from suite.cli.run import running
-    from suite.reports.terminal import print_claims
-
     with running():
         made = reproduction.reproduce(out, quick=quick, limit=limit, seeds=seeds, jobs=jobs, run_missing=run)
     print_claims(made.claims)

@@ -9,6 +9,8 @@ from typing import Annotated
 from typer import Exit, Option
 
 from suite.harness.protocol import MEMORY_GB, Protocol
+lazy from suite.benchmark import run as benchmark
+lazy from suite.harness.entrant import SolverUnavailable
 
 _SOLVERS = "all, paper, or a list such as greedy,./mine.py:kicks=5,greedy+exact."
 
@@ -39,8 +41,6 @@ def run(
 
     --solvers, --split and --instances may be given several times, and add up.
     """
-    from suite.benchmark import run as benchmark
-
     with running():
         runs = benchmark(
             solvers,
@@ -69,8 +69,6 @@ def run(
 @contextmanager
 def running() -> Iterator[None]:
     """Turns the ways in which a benchmark is cut short into a message and an exit status."""
-    from suite.harness.entrant import SolverUnavailable
-
     try:
         yield
     except SolverUnavailable as problem:

@@ -5,19 +5,25 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Exit, Option
+lazy from rich.console import Console
+lazy from rich.progress import Progress, TimeElapsedColumn
 
 from suite.cli.network import NetworkFile, say, with_network_options
 from suite.cli.summary import describe
 from suite.instances.errors import InputError, counted
 from suite.instances.readers.options import NetworkOptions
-
-if TYPE_CHECKING:
-    from suite.answer import Answer
-    from suite.instances import Instance, Solution
-    from suite.solvers.frames.tdma import Frame, Slots
+lazy import suite
+lazy from suite.answer import Answer
+lazy from suite.instances import TOLERANCE, Instance, Solution
+lazy from suite.instances.wording import gap_in_words, weights_are_loads, whether_loads_fit
+lazy from suite.outputs import output_files
+lazy from suite.reports.drawing import worst_pairs
+lazy from suite.solvers.clock import perf_counter
+lazy from suite.solvers.compiling import before_compiling
+lazy from suite.solvers.frames.tdma import Frame, Slots
 
 _BOTTLENECKS_SHOWN = 5
 _SECONDS_BETWEEN_LINES = 5
@@ -50,9 +56,6 @@ def solve(
     jobs: Annotated[int | None, Option(metavar="N", help="Cores; it can use two.  [default: all]")] = None,
 ) -> None:
     """Find routes and a schedule for one network, with a proven bound on the optimum."""
-    import suite
-    from suite.outputs import output_files
-
     out = out or Path(f"{file.stem}.solution.json")
     with _progress_line() as show:
         answer = suite.solve(
@@ -78,7 +81,7 @@ def solve(
         raise Exit(1)
 
 
-def _length(slots: str | None) -> "Slots | None":
+def _length(slots: str | None) -> Slots | None:
     if slots is None:
         return None
     try:
@@ -88,16 +91,13 @@ def _length(slots: str | None) -> "Slots | None":
 
 
 @contextmanager
-def _progress_line() -> Iterator[Callable[["Solution"], None]]:
+def _progress_line() -> Iterator[Callable[[Solution], None]]:
     """One live line on a terminal, and a line now and then in a log. Compiling is announced once."""
-    from suite.solvers.clock import perf_counter
-    from suite.solvers.compiling import before_compiling
-
     announce = cache(lambda: print(_COMPILING, file=sys.stderr))
     if not sys.stderr.isatty():
         start = shown = perf_counter()
 
-        def log(found: "Solution") -> None:
+        def log(found: Solution) -> None:
             nonlocal shown
             if perf_counter() - shown >= _SECONDS_BETWEEN_LINES:
                 shown = perf_counter()
@@ -106,9 +106,6 @@ def _progress_line() -> Iterator[Callable[["Solution"], None]]:
         with before_compiling(announce):
             yield log
         return
-    from rich.console import Console
-    from rich.progress import Progress, TimeElapsedColumn
-
     console = Console(stderr=True)
     with Progress(TimeElapsedColumn(), "{task.description}", console=console, transient=True) as progress:
         line = progress.add_task("Starting", total=None)
@@ -118,13 +115,11 @@ def _progress_line() -> Iterator[Callable[["Solution"], None]]:
             )
 
 
-def _state(solution: "Solution") -> str:
-    from suite.instances.wording import gap_in_words
-
+def _state(solution: Solution) -> str:
     return f"Throughput {solution.objective:.6g}, gap {gap_in_words(solution.gap)}."
 
 
-def _frame(frame: "Frame", solution: "Solution", unit: str) -> str:
+def _frame(frame: Frame, solution: Solution, unit: str) -> str:
     rate, size = frame.solution.objective, len(frame.slots)
     if frame.starved:
         return f"not written: {counted(len(frame.starved), 'demand')} starved with --slots {size}"
@@ -136,17 +131,13 @@ def _frame(frame: "Frame", solution: "Solution", unit: str) -> str:
     return f"{rate:.7g} {unit} with --slots {size} ({rate / solution.objective:.1%} of the above{remark})"
 
 
-def _pair(instance: "Instance", link: int) -> str:
+def _pair(instance: Instance, link: int) -> str:
     """A link's channel or cable is named only if it is all that joins its nodes."""
     is_alone = (instance.pairs == instance.pairs[link]).sum() == 1
     return instance.describe(link) if is_alone else "{} -> {}".format(*instance.ends(link))
 
 
-def _summarise(answer: "Answer", asked: float) -> None:
-    from suite.instances import TOLERANCE
-    from suite.instances.wording import gap_in_words, weights_are_loads, whether_loads_fit
-    from suite.reports.drawing import worst_pairs
-
+def _summarise(answer: Answer, asked: float) -> None:
     solution, gap = answer.solution, answer.solution.gap
     are_loads = weights_are_loads(answer.notes)
     is_weighted = are_loads or bool((answer.instance.demand_weights != 1).any())

@@ -7,6 +7,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+lazy from suite.solvers.learning.workers import WorkerDied
+lazy from suite.training.rounds import train as trained
+
 _SPLIT = "Learn from the -train streams of these splits.  [default: those of the shipped model]"
 _ROUNDS = "How long to train.  [default: as for the shipped model]"
 
@@ -25,9 +28,6 @@ def train(
     jobs: Annotated[int | None, Option(metavar="N", help="Workers.  [default: one per core]")] = None,
 ) -> None:
     """Train a learned pricer. After an interruption, the same command carries on."""
-    from suite.solvers.learning.workers import WorkerDied
-    from suite.training.rounds import train as trained
-
     try:
         model = trained(
             solver,

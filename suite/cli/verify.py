@@ -7,6 +7,7 @@ from typer import Argument, Exit, Option
 
 from suite.cli.network import say
 from suite.instances.errors import InvalidSolution
+lazy from suite.solving import checked_files
 
 
 def verify(
@@ -17,8 +18,6 @@ def verify(
     ] = 60.0,
 ) -> None:
     """Check a solution's schedule, flows and upper bound against an instance; exit 1 if it is invalid."""
-    from suite.solving import checked_files
-
     try:
         throughput, bound = checked_files(instance, solution, time_limit)
     except InvalidSolution as fault:

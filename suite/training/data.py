@@ -39,7 +39,7 @@ class Lessons(Iterator[Instance]):
     @classmethod
     def of(
         cls, split: str | Iterable[str] | None, instances: Given | Iterable[Given] | None, seed: int
-    ) -> "Lessons":
+    ) -> Lessons:
         """From the streams of the named splits, or from instance files, folders and objects."""
         if instances is not None:
             if split is not None:

@@ -48,7 +48,7 @@ class Training:
         validation_size: int | None,
         device: torch.device,
         workers: Workers,
-    ) -> "Training":
+    ) -> Training:
         """Before round 0, which only validates the fresh weights."""
         torch.manual_seed(lessons.seed)
         trainer = kind(np.random.default_rng(lessons.seed), device, **settings)
@@ -123,7 +123,7 @@ class Checkpoint:
                 )
             try:
                 training = torch.load(io.BytesIO(file.read()), device, weights_only=False)
-            except (RuntimeError, EOFError, pickle.UnpicklingError, AttributeError, ImportError, ValueError):
+            except RuntimeError, EOFError, pickle.UnpicklingError, AttributeError, ImportError, ValueError:
                 raise InputError(f"{self.path} is damaged or from another version; delete it.") from None
         training.trainer.device = device
         return training

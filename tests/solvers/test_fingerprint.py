@@ -1,5 +1,9 @@
+import pickle
 import subprocess
 import sys
+from typing import Literal
+
+from suite.solvers.plugins.parameters import parameter_types
 
 
 def test_a_notebook_class_keeps_its_hash_between_sessions_until_what_it_uses_changes():
@@ -29,3 +33,25 @@ print(choose(Mine)[0].source.digest)
     )
     assert len(set(first)) == 4
     assert second == [first[0]] * 2
+
+
+def test_a_notebook_class_is_sent_whole_with_lazy_imports_and_deferred_annotations():
+    cell = """
+import pickle, sys
+from typing import Literal
+lazy import numpy as np
+lazy from fractions import Fraction
+from suite.solvers import Pricer
+from suite.solvers.plugins.choices import choose
+class Mine(Pricer):
+    name = "mine"
+    mode: Literal["a", "b"] = "a"
+    network: NeverImported
+    def propose(self, state: State): return np.arange(Fraction(6, 2).numerator).tolist()
+sources = [choose(Mine)[0].source for _ in range(2)]
+assert sources[0].digest == sources[1].digest
+sys.stdout.buffer.write(sources[0].pickled)
+"""
+    received = pickle.loads(subprocess.check_output([sys.executable, "-c", cell]))
+    assert parameter_types(received) == {"mode": Literal["a", "b"]}
+    assert received().propose(None) == [0, 1, 2]

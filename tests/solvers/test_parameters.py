@@ -15,7 +15,7 @@ from suite.solvers.plugins.parameters import label, parameter_types, settings
 class Tunable(Pricer):
     name: str = "tunable"
     kicks: Annotated[int, Field(ge=1)] = 5
-    rate: "float" = 0.5
+    rate: float = 0.5
     fill: bool = True
     depth: Literal[1, 2] = 1
     model: Path | None = None
@@ -31,6 +31,19 @@ class Tunable(Pricer):
 
 def test_parameters_are_the_annotated_attributes_with_plain_defaults():
     assert list(parameter_types(Tunable)) == ["kicks", "rate", "fill", "depth", "model", "patience"]
+
+
+def test_an_annotation_may_name_what_only_a_type_checker_imports():
+    class Typed(Tunable):
+        network: Module  # noqa: F821
+        layers: Count = 2  # noqa: F821
+        note: "any words at all" = ()  # noqa: F722
+        mode: Literal["a", "b"] = "a"
+        fixed: ClassVar[int] = 1
+
+    types = parameter_types(Typed)
+    assert list(types) == [*parameter_types(Tunable), "layers", "mode"]
+    assert (types["layers"], types["mode"]) == (int, Literal["a", "b"])
 
 
 def test_text_takes_each_parameters_type_and_a_label_gives_the_setting_back():

@@ -28,7 +28,7 @@ def test_kernels_and_charts_work_here_and_in_a_child_process(tmp_path, first):
     # Permissions do not bind root, so files stand where the folders would have to be made.
     install = tmp_path / "install" / "suite"
     install.mkdir(parents=True)
-    for name in ("__init__.py", "__init__.pyi", "caches.py"):
+    for name in ("__init__.py", "caches.py"):
         shutil.copy(Path(suite.__file__).with_name(name), install)
     (install / "kernel.py").write_text(KERNEL)
     (install / "__pycache__").touch()

@@ -62,7 +62,8 @@ def test_a_plugin_alone_is_ranked_among_the_published_pricers(write_plugin, tmp_
     assert all(f" {name} " in printed for name in PRICERS)
 
 
-@pytest.mark.parametrize("name", [name for name in PRICERS if name not in TO_PUBLISH])
+# `guided` magnifies last bits, which differ even between CPUs that have the same name.
+@pytest.mark.parametrize("name", [name for name in PRICERS if name not in {*TO_PUBLISH, "guided"}])
 def test_a_published_run_replays_with_the_same_iterations(name, records):
     case = load_split("random-medium", 1)[0]
     (run,) = [

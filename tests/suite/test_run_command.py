@@ -177,7 +177,7 @@ def test_repeated_options_add_up(monkeypatch):
     def run(solvers, split, *, instances, limit, **options):
         raise InputError([len(choose(solvers)), [case.split for case in gather(split, instances, limit)]])
 
-    monkeypatch.setattr("suite.benchmark.run", run)
+    monkeypatch.setattr("suite.cli.run.benchmark", run)
     words = "run --solvers greedy,mrc --solvers mwis --split office,grid-small --split random-small --limit 1"
     (found,) = CliRunner().invoke(app, words).exception.args
     assert found == [3, ["office@1", "grid-small@1", "random-small@1"]]

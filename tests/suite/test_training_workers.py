@@ -48,7 +48,7 @@ def one_worker_does_all(monkeypatch):
         start(workers)
         started.append(workers._first_answer.result())
 
-    monkeypatch.setattr(loky, "ProcessPoolExecutor", lambda _, **options: executor(1, **options))
+    monkeypatch.setattr(module, "ProcessPoolExecutor", lambda _, **options: executor(1, **options))
     monkeypatch.setattr(Workers, "_start", start_and_wait)
     monkeypatch.setattr(module, "_WORTH_STARTING", 0)
     yield

@@ -5,14 +5,9 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from queue import SimpleQueue
-from typing import TypeVar
-
-_Step = TypeVar("_Step")
 
 
-def side_by_side(
-    main: Iterator[_Step], other: Iterator[_Step], jobs: int, turn: int
-) -> Generator[_Step, None, None]:
+def side_by_side[Step](main: Iterator[Step], other: Iterator[Step], jobs: int, turn: int) -> Generator[Step]:
     """The steps of both until `main` ends. `other` can be resumed afterwards, and has no thread by then.
 
     With one job, `other` takes `turn` steps after each of `main`. The two may share nothing that changes.
@@ -23,7 +18,7 @@ def side_by_side(
             yield step
             yield from islice(other, turn)
         return
-    steps: SimpleQueue[_Step] = SimpleQueue()
+    steps: SimpleQueue[Step] = SimpleQueue()
     stop = threading.Event()
 
     def work() -> None:
@@ -32,7 +27,7 @@ def side_by_side(
             if stop.is_set():
                 return
 
-    def waiting() -> list[_Step]:
+    def waiting() -> list[Step]:
         return [steps.get() for _ in range(steps.qsize())]
 
     with ThreadPoolExecutor(1) as pool:

@@ -1,17 +1,17 @@
 """Pricing that has learned where the traffic will end up."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
+lazy from torch import nn
 
 from suite.instances import Floats
 from suite.solvers import Channels, State, Trends, first_improving, heavy_maximal_set, new_set, several_sets
 from suite.solvers.learning import TrainedPricer
 from suite.solvers.pricers.gnn.features import Draft, averaged, first_features
 from suite.solvers.pricers.gnn.outlook import Outlook
-
-if TYPE_CHECKING:
-    from torch import nn
+lazy from suite.solvers.learning import LinkGraph
+lazy from suite.solvers.pricers.gnn.network import Forecaster
 
 # These constants were chosen on the validation streams.
 _LEAST_LOAD = 0.03
@@ -38,9 +38,7 @@ class Gnn(TrainedPricer):
     scores: Literal["network", "flat", "duals"] = "network"
     """The controls: `flat` forecasts the same for every link, and `duals` searches the plain weights."""
 
-    def build(self) -> "nn.Module":
-        from suite.solvers.pricers.gnn.network import Forecaster
-
+    def build(self) -> nn.Module:
         return Forecaster()
 
     def setup(self) -> None:
@@ -75,8 +73,6 @@ class Gnn(TrainedPricer):
         return several_sets(links, further_set, np.ones(len(duals)), state, _DECAY)
 
     def _first_outlook(self, state: State) -> Outlook:
-        from suite.solvers.learning import LinkGraph
-
         channels = self._channels
         draft = Draft(channels, first_features(channels, state))
         if self.scores == "flat":

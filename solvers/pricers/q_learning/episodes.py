@@ -30,7 +30,7 @@ class Task:
     best: Solution
 
     @classmethod
-    def of(cls, instance: Instance) -> "Task":
+    def of(cls, instance: Instance) -> Task:
         """Solves the instance."""
         env = PricingEnv([instance], max_iterations=_MOST_ITERATIONS, edges=False)
         return cls(env, instance, best_solution(instance, _GAP))

@@ -1,16 +1,15 @@
 """The paper's RL pricer (section III)."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
+lazy from torch import nn
 
 from suite.instances import ConflictGraph, Floats
 from suite.solvers import State, heavy_maximal_set, new_set
 from suite.solvers.learning import LinkFeatures, TrainedPricer
 from suite.solvers.pricers.rl.features import link_vectors
-
-if TYPE_CHECKING:
-    from torch import nn
+lazy from suite.solvers.pricers.rl.network import Policy
 
 Search = Literal["local", "greedy"]
 
@@ -25,9 +24,7 @@ class Rl(TrainedPricer):
     search: Search = "local"
     """Eq. 10 asks for the heaviest set under the clues. The paper settles for the `greedy` one."""
 
-    def build(self) -> "nn.Module":
-        from suite.solvers.pricers.rl.network import Policy
-
+    def build(self) -> nn.Module:
         return Policy()
 
     def setup(self) -> None:

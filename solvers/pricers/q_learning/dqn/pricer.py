@@ -1,14 +1,12 @@
 """A deep Q-network as a controller, as in sections 2.3 and 3.1 of the survey by Dollinger et al."""
 
-from typing import TYPE_CHECKING
+lazy from torch import nn
 
 from suite.instances import Floats
 from suite.solvers.pricers.q_learning.controller import Controller
 from suite.solvers.pricers.q_learning.rules import RULES
 from suite.solvers.pricers.q_learning.situation import SIGNS
-
-if TYPE_CHECKING:
-    from torch import nn
+lazy from suite.solvers.learning import mlp
 
 
 class Dqn(Controller):
@@ -16,9 +14,7 @@ class Dqn(Controller):
 
     name = "dqn"
 
-    def build(self) -> "nn.Module":
-        from suite.solvers.learning import mlp
-
+    def build(self) -> nn.Module:
         return mlp(len(SIGNS), 32, 32, len(RULES))
 
     def values(self, situation: Floats) -> Floats:
