@@ -71,9 +71,9 @@ def running() -> Iterator[None]:
     """Turns the ways in which a benchmark is cut short into a message and an exit status."""
     try:
         yield
+    except KeyboardInterrupt:  # first, as the next clause would go back into an interrupted import
+        print("\nInterrupted. The finished runs are kept, and the same command carries on.", file=sys.stderr)
+        raise Exit(130) from None
     except SolverUnavailable as problem:
         print(problem, file=sys.stderr)
         raise Exit(1) from None
-    except KeyboardInterrupt:
-        print("\nInterrupted. The finished runs are kept, and the same command carries on.", file=sys.stderr)
-        raise Exit(130) from None

@@ -40,12 +40,12 @@ def train(
             device=device,
             jobs=jobs,
         )
+    except KeyboardInterrupt:  # first, as the next clause would go back into an interrupted import
+        print("\nInterrupted. The same command carries on from the last checkpoint.", file=sys.stderr)
+        raise Exit(130) from None
     except WorkerDied as problem:
         print(problem, file=sys.stderr)
         raise Exit(1) from None
-    except KeyboardInterrupt:
-        print("\nInterrupted. The same command carries on from the last checkpoint.", file=sys.stderr)
-        raise Exit(130) from None
     first, kept = model.origin.curve[0], model.origin.curve[model.origin.chosen_round]
     print(
         f"Kept round {kept.round}: {kept.iterations:.1f} iterations to target on the validation instances, "

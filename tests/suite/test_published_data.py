@@ -9,7 +9,7 @@ from suite.harness.machine import provenance
 from suite.harness.plan import engines_of
 from suite.instances import load_split, manifests
 from suite.instances.generation.splits import PAPER_SPLITS, find_manifest
-from suite.publishing import outdated_solvers, published_solvers
+from suite.publishing import PRICED, SEEDS, outdated_solvers, published_solvers
 from suite.reports.costs import read_costs, write_costs
 from suite.reports.published import FOLDER, costs_of, read_published
 from suite.solvers import iterate
@@ -17,12 +17,7 @@ from suite.solvers.plugins.builtin import BUILTINS
 from suite.solvers.plugins.choices import choose
 from suite.solvers.versions import VERSIONS
 
-TO_PUBLISH = {"gnn": 1, "rl": 1, "mwis": 1, "smoothed": 1} | dict.fromkeys(
-    ["exact", "textbook", "mwu", "backpressure", "route-colour"]
-)
-"""Solvers whose runs are yet to be made, with the version that is published. A release leaves this empty."""
-PUBLISHED = {name: version for name in BUILTINS if (version := TO_PUBLISH.get(name, VERSIONS[name]))}
-PRICERS = [name for name in PUBLISHED if BUILTINS[name].track == "pricing"]
+PRICERS = [name for name in BUILTINS if BUILTINS[name].track == "pricing"]
 
 
 @pytest.fixture(scope="module")
@@ -30,11 +25,16 @@ def records():
     return read_published().records
 
 
-def test_every_built_in_solver_is_there_on_every_instance_of_the_papers_splits(records):
-    hashes = [entry.content_hash for split in PAPER_SPLITS for entry in find_manifest(split).entries]
-    assert {(run.solver.label, run.instance.content_hash) for run in records} >= set(
-        product(PUBLISHED, hashes)
-    )
+def test_every_built_in_solver_is_there_on_every_instance_with_every_seed(records):
+    boards = [*product(PRICED, [1]), ("random-large", 10), ("grid-large", 10)]
+    expected = {
+        (solver, entry.content_hash, seed, columns)
+        for split, columns in boards
+        for solver, entry, seed in product(
+            published_solvers(split, columns), find_manifest(split).entries, range(SEEDS[split])
+        )
+    }
+    assert {(r.solver.label, r.instance.content_hash, r.seed, r.protocol.columns) for r in records} == expected
 
 
 def test_they_were_made_by_this_engine_and_these_solvers(records):
@@ -43,7 +43,7 @@ def test_they_were_made_by_this_engine_and_these_solvers(records):
     limits = {split: None if find_manifest(split).name in PAPER_SPLITS else 1 for split in splits}
     engines = engines_of(case for split, limit in limits.items() for case in load_split(split, limit))
     assert {(run.instance.split, run.engine) for run in records} == set(engines.items())
-    assert {(run.solver.label, run.solver.version) for run in records} == set(PUBLISHED.items())
+    assert {(run.solver.label, run.solver.version) for run in records} == {(name, VERSIONS[name]) for name in BUILTINS}
 
 
 def test_they_were_scored_against_the_references_of_the_manifests(records):
@@ -63,7 +63,7 @@ def test_a_plugin_alone_is_ranked_among_the_published_pricers(write_plugin, tmp_
 
 
 # `guided` magnifies last bits, which differ even between CPUs that have the same name.
-@pytest.mark.parametrize("name", [name for name in PRICERS if name not in {*TO_PUBLISH, "guided"}])
+@pytest.mark.parametrize("name", [name for name in PRICERS if name != "guided"])
 def test_a_published_run_replays_with_the_same_iterations(name, records):
     case = load_split("random-medium", 1)[0]
     (run,) = [
@@ -79,15 +79,11 @@ def test_a_published_run_replays_with_the_same_iterations(name, records):
 
 
 def test_only_what_is_outdated_or_missing_has_to_be_run_to_publish(tmp_path, monkeypatch):
-    assert set(outdated_solvers("random-small", FOLDER, same_machine=True)) == set(TO_PUBLISH)
+    assert outdated_solvers("random-small", FOLDER, same_machine=True) == []
     assert outdated_solvers("random-small", tmp_path) == list(BUILTINS)
     monkeypatch.setitem(VERSIONS, "clique-cg", 99)
     monkeypatch.setitem(VERSIONS, "mrc", 99)
-    assert set(outdated_solvers("random-small", FOLDER, same_machine=True)) == {
-        "mrc",
-        "clique-cg",
-        *TO_PUBLISH,
-    }
+    assert set(outdated_solvers("random-small", FOLDER, same_machine=True)) == {"mrc", "clique-cg"}
     monkeypatch.setattr("suite.publishing.machine", lambda: "another (one)")
     assert outdated_solvers("random-small", FOLDER) == list(BUILTINS)
 

@@ -97,6 +97,23 @@ def test_help_and_lists_import_nothing_heavy(listing, tmp_path):
     assert not imported & {"torch", "numba", "pyscipopt", "highspy", "scipy", "pandas"}
 
 
+@pytest.mark.parametrize("words", ["run --solvers greedy --split office", "train gnn", "reproduce", "report"])
+def test_ctrl_c_while_the_libraries_load_gives_no_traceback(words, tmp_path):
+    script = """
+import sys
+from suite.cli import main
+def interrupt(event, details):
+    if event == "import" and details[0] == "numpy.lib":
+        raise KeyboardInterrupt
+sys.addaudithook(interrupt)
+main()
+"""
+    line = [sys.executable, "-c", script, *words.split()]
+    done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 130
+    assert "Traceback" not in done.stderr
+
+
 def test_installed_solvers_are_listed_and_run_and_a_broken_one_spares_the_rest(
     tmp_path, write_plugin, small_folder
 ):
