@@ -16,6 +16,7 @@ import psutil
 
 from suite.harness.record import Provenance
 
+_CPU_INFO = Path("/proc/cpuinfo")
 _PACKAGES = ("linksched", "numpy", "scipy", "numba", "highspy", "pyscipopt", "torch")
 
 
@@ -62,16 +63,25 @@ def machine() -> str:
     """The CPU with a hash of the host's name, or with $LINKSCHED_MACHINE for hosts that are all alike."""
     # On macOS the host name changes with the network.
     host = _output("scutil", "--get", "LocalHostName") if sys.platform == "darwin" else platform.node()
-    return (
-        f"{_cpu()} ({os.environ.get('LINKSCHED_MACHINE') or hashlib.sha256(host.encode()).hexdigest()[:6]})"
-    )
+    name = os.environ.get("LINKSCHED_MACHINE") or host_digest(host, _text(_CPU_INFO))
+    return f"{_cpu()} ({name})"
+
+
+def host_digest(host: str, cpu_info: str) -> str:
+    """A short hash of the host's name, and of the CPU's generation if the CPU's name has no model number.
+
+    A virtual machine keeps its name when it moves, and may call every generation just "AMD EPYC".
+    """
+    is_numbered = re.search(r"^model name\s*:.*\d", cpu_info, re.MULTILINE)
+    generation = [] if is_numbered else re.findall(r"^(?:cpu family|model)\s*: (\d+)", cpu_info, re.MULTILINE)
+    return hashlib.sha256(" ".join([host, *generation[:2]]).encode()).hexdigest()[:6]
 
 
 @cache
 def _cpu() -> str:
     if sys.platform == "darwin":
         return _output("sysctl", "-n", "machdep.cpu.brand_string") or platform.machine()
-    found = re.search(r"model name\s*: (.+)", _text(Path("/proc/cpuinfo")))
+    found = re.search(r"model name\s*: (.+)", _text(_CPU_INFO))
     return " ".join(found[1].split()) if found else platform.machine()
 
 

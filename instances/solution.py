@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from suite.instances.arrays import Floats, Ints
-
-if TYPE_CHECKING:  # A dataclass's fields would set off a lazy import.
-    from suite.instances.flows import Flows
-    from suite.instances.proofs.parts import Part
+lazy from suite.instances.flows import Flows
+lazy from suite.instances.proofs.parts import Part
 
 TOLERANCE = 1e-6
 """Objectives and bounds are compared with this one relative tolerance."""
@@ -24,12 +21,12 @@ class Solution:
     """The link indices of each set in the schedule."""
     shares: Floats
     """The share of time of each set."""
-    flows: Flows
+    flows: "Flows"  # noqa: UP037 (a dataclass would set off the lazy import)
     """Mbit/s, with a row per demand and a column per link. A scipy sparse matrix will do too."""
     upper_bound: float | None = None
     duals: Floats | None = field(default=None, kw_only=True)
     """The link prices that prove the upper bound, if it comes with them."""
-    parts: tuple[Part, ...] = field(default=(), kw_only=True)
+    parts: "tuple[Part, ...]" = field(default=(), kw_only=True)  # noqa: UP037
     """What makes the heaviest set at those prices quick to bound; see `instances/proofs/parts.py`."""
 
     @property

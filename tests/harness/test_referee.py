@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from suite.harness.machine import cores_allowed, used_many_cores
+from suite.harness.machine import cores_allowed, host_digest, used_many_cores
 from suite.harness.messages import Ended, Point
 from suite.harness.protocol import Protocol
 from suite.harness.referee import Referee
@@ -121,3 +121,14 @@ def test_the_default_is_a_worker_per_physical_core_within_the_quota(tmp_path):
     for quota, cores in (("max", 4), ("300000", 3), ("50000", 1)):
         (tmp_path / "fs/cgroup/cpu.max").write_text(f"{quota} 100000\n")
         assert cores_allowed(set(range(8)), tmp_path) == cores
+
+
+def test_a_host_whose_unnumbered_cpu_changes_generation_is_another_machine():
+    def digest(name, family, model, cores=2):
+        return host_digest(
+            "abc", f"cpu family\t: {family}\nmodel\t\t: {model}\nmodel name\t: {name}\n" * cores
+        )
+
+    assert len({digest("AMD EPYC", *generation) for generation in [(23, 49), (25, 1), (25, 17)]}) == 3
+    assert digest("AMD EPYC", 23, 49) == digest("AMD EPYC", 23, 49, cores=8)
+    assert digest("AMD EPYC 7763", 25, 1) == host_digest("abc", "") == "ba7816"  # SHA-256's test vector

@@ -34,7 +34,9 @@ def test_every_built_in_solver_is_there_on_every_instance_with_every_seed(record
             published_solvers(split, columns), find_manifest(split).entries, range(SEEDS[split])
         )
     }
-    assert {(r.solver.label, r.instance.content_hash, r.seed, r.protocol.columns) for r in records} == expected
+    assert {
+        (r.solver.label, r.instance.content_hash, r.seed, r.protocol.columns) for r in records
+    } == expected
 
 
 def test_they_were_made_by_this_engine_and_these_solvers(records):
@@ -43,7 +45,9 @@ def test_they_were_made_by_this_engine_and_these_solvers(records):
     limits = {split: None if find_manifest(split).name in PAPER_SPLITS else 1 for split in splits}
     engines = engines_of(case for split, limit in limits.items() for case in load_split(split, limit))
     assert {(run.instance.split, run.engine) for run in records} == set(engines.items())
-    assert {(run.solver.label, run.solver.version) for run in records} == {(name, VERSIONS[name]) for name in BUILTINS}
+    assert {(run.solver.label, run.solver.version) for run in records} == {
+        (name, VERSIONS[name]) for name in BUILTINS
+    }
 
 
 def test_they_were_scored_against_the_references_of_the_manifests(records):
