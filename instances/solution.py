@@ -1,11 +1,16 @@
 """An answer to an instance, and what is known of the best possible one."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from suite.instances.arrays import Floats, Ints
-lazy from suite.instances.flows import Flows
-lazy from suite.instances.proofs.parts import Part
+
+if TYPE_CHECKING:  # A dataclass's fields would set off a lazy import.
+    from suite.instances.flows import Flows
+    from suite.instances.proofs.parts import Part
 
 TOLERANCE = 1e-6
 """Objectives and bounds are compared with this one relative tolerance."""
@@ -21,12 +26,12 @@ class Solution:
     """The link indices of each set in the schedule."""
     shares: Floats
     """The share of time of each set."""
-    flows: "Flows"  # noqa: UP037 (a dataclass would set off the lazy import)
+    flows: Flows
     """Mbit/s, with a row per demand and a column per link. A scipy sparse matrix will do too."""
     upper_bound: float | None = None
     duals: Floats | None = field(default=None, kw_only=True)
     """The link prices that prove the upper bound, if it comes with them."""
-    parts: "tuple[Part, ...]" = field(default=(), kw_only=True)  # noqa: UP037
+    parts: tuple[Part, ...] = field(default=(), kw_only=True)
     """What makes the heaviest set at those prices quick to bound; see `instances/proofs/parts.py`."""
 
     @property

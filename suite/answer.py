@@ -1,7 +1,10 @@
 """What `solve` returns, and the files that it is written to."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,8 +14,10 @@ from suite.instances.storage import write_atomically
 from suite.outputs import old_frame_files, output_files, require_room_for_answer
 lazy from suite.frame_tables import routes_csv, slots_csv
 lazy from suite.reports import solution_page
-lazy from suite.solvers.clique_cg.solver import PricedSolution
-lazy from suite.solvers.frames.tdma import Frame
+
+if TYPE_CHECKING:  # A dataclass's fields would set off a lazy import.
+    from suite.solvers.clique_cg.solver import PricedSolution
+    from suite.solvers.frames.tdma import Frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +25,11 @@ class Answer:
     """A network with its best verified solution."""
 
     instance: Instance
-    solution: "PricedSolution"  # noqa: UP037 (a dataclass would set off the lazy import)
+    solution: PricedSolution
     notes: tuple[str, ...] = ()
     """What was assumed, merged or left out when the network was read."""
     interrupted: bool = False
-    frame: "Frame | None" = None  # noqa: UP037
+    frame: Frame | None = None
     asked_gap: float | None = None
     """The gap at which the search was to end."""
 

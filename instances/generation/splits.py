@@ -1,16 +1,21 @@
 """Splits, sweeps and the endless training and validation streams, by name."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, islice
+from typing import TYPE_CHECKING
 
 from suite.instances.errors import InputError, unknown
 from suite.instances.generation.manifest import Entry, Manifest, manifests
 from suite.instances.generation.recipe import OFFICE_NODES, Recipe
 from suite.instances.solution import Reference
 lazy from suite.instances.generation.generators import generate
-lazy from suite.instances.instance import Instance
+
+if TYPE_CHECKING:  # A dataclass's fields would set off a lazy import.
+    from suite.instances.instance import Instance
 
 PAPER_SPLITS = {
     f"{family}-{size}": Recipe(family, nodes)
@@ -47,7 +52,7 @@ FRESH = "-fresh"
 class Case:
     """An instance with what the harness knows of it, and solvers do not."""
 
-    instance: "Instance"  # noqa: UP037 (a dataclass would set off the lazy import)
+    instance: Instance
     split: str
     reference: Reference | None = None
     level: tuple[str, float] | None = None
