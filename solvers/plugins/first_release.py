@@ -13,6 +13,9 @@ from suite.solvers.plugins.fingerprint import closure, digest
 _RELEASE = json.loads(Path(__file__).with_suffix(".json").read_bytes())
 _PART_HASHES: dict[str, str] = _RELEASE["parts"]
 """The hash of the engine, the fallback and each built-in solver."""
+_KNOWN_HASHES = {*_PART_HASHES.values(), *_RELEASE["solvers_under_python_3.15"].values()}
+"""Python 3.15 changed the syntax tree, and with it every hash and key. Runs that 0.1.0 made under it cannot
+be found for reuse, so their engine keeps its hash, which stops them from being pooled with their repeats."""
 _EXPORTS: dict[str, str] = _RELEASE["exports"]
 """The module of each name that `suite.solvers` exported."""
 _MODULES: dict[str, list[str]] = _RELEASE["modules"]
@@ -21,7 +24,7 @@ _MODULES: dict[str, list[str]] = _RELEASE["modules"]
 
 def as_version(stored: str) -> str:
     """Version "1" for the hash that 0.1.0 stored for its engine or a built-in solver. Other text is kept."""
-    return "1" if stored in _PART_HASHES.values() else stored
+    return "1" if stored in _KNOWN_HASHES else stored
 
 
 def as_in_keys(part: str, version: str) -> str:

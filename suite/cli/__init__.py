@@ -4,7 +4,8 @@ import errno
 import gc
 import sys
 import warnings
-from typing import Any
+from typing import Annotated, Any
+lazy from importlib.metadata import version
 
 import typer
 
@@ -28,7 +29,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.callback()(lambda: None)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"linksched {version('linksched')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 app.command()(run.run)
 app.command("list")(list_)
 app.command()(new.new)

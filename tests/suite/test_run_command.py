@@ -88,6 +88,13 @@ def test_the_check_survives_a_crash_and_a_hang_and_exits_with_1(tmp_path, write_
     assert re.search("crash: FAILS.*SIGSEGV.*hang: FAILS.*did not get through", done.stdout, re.DOTALL)
 
 
+def test_the_version_is_that_of_the_newest_release_in_the_changelog(tmp_path):
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text("utf-8")
+    newest = re.search(r"^## (\d\S+)", changelog, re.MULTILINE)[1]
+    done = command(tmp_path, "--version")
+    assert (done.returncode, done.stdout) == (0, f"linksched {newest}\n")
+
+
 @pytest.mark.parametrize("listing", [["--help"], ["list"]])
 def test_help_and_lists_import_nothing_heavy(listing, tmp_path):
     done = command(tmp_path, *listing, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})

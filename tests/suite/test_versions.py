@@ -38,6 +38,17 @@ def test_runs_of_the_first_release_are_version_1_and_are_reused(tmp_path, monkey
     assert Results("results").records() == stored
 
 
+def test_runs_of_the_first_release_under_python_3_15_are_built_in_and_never_pooled(tmp_path, warm_worker):
+    folder = shutil.copytree(FIRST_RELEASE.with_name("results-0.1.0-python-3.15"), tmp_path / "results")
+    assert {r.solver.label: r.solver.version for r in Results(folder).records()} == {"greedy": 1, "mwis": 1}
+    suite.run("greedy", "office", limit=1, jobs=1, out=folder, quiet=True, report=False)
+    report = suite.write_report([folder], published=False, out=tmp_path / "report")
+    assert sorted(sorted(run.record.solver.label for run in board.runs) for board in report.boards) == [
+        ["greedy"],
+        ["greedy", "mwis"],
+    ]
+
+
 def test_runs_are_reused_after_a_refactoring_of_names(tmp_path, small_folder, write_plugin, warm_worker):
     plugin = write_plugin(tmp_path / "mine.py", top="from suite.solvers import new_set")
     options = {"instances": small_folder, "limit": 1, "jobs": 1, "out": tmp_path / "out", "report": False}
