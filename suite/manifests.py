@@ -17,7 +17,9 @@ from suite.reference_searches import PATIENCE, Searches, tighter
 from suite.solvers.engine.loop import Engine
 
 VERSION = 1
-RELEASED = frozenset(f"{name}@1" for name in (*PAPER_SPLITS, "size-sweep", "power-sweep"))
+RELEASED = frozenset(
+    f"{name}@1" for name in (*PAPER_SPLITS, "size-sweep", "power-sweep", *GENERAL_SPLITS, *HARD_SPLITS)
+)
 """The manifests that are never written again. A release adds its new ones."""
 SECONDS = 60.0
 """The default length of the search for a reference that need not be proven."""
@@ -185,8 +187,10 @@ def _checkpointed(
     names: Sequence[str], folder: Path, seed: int
 ) -> Iterator[list[tuple[str, Path, Searches]]]:
     """Each manifest's name, file and searches. Their checkpoints go once all the work is done."""
-    work = []
-    for name in names or [name for name in PLANS if f"{name}@{VERSION}" not in RELEASED]:
+    work, unreleased = [], [name for name in PLANS if f"{name}@{VERSION}" not in RELEASED]
+    if not names and not unreleased:
+        raise InputError("Every manifest is released, and never changes. Add a split, or raise VERSION.")
+    for name in names or unreleased:
         _plan(name)
         label = f"{name}@{VERSION}"
         if label in RELEASED:

@@ -24,7 +24,7 @@ from suite.solvers import Engine
 def test_every_split_and_sweep_has_its_manifest_and_every_reference_a_bound():
     sizes = {name: plan.size for name, plan in PLANS.items()} | {"size-sweep": 60, "power-sweep": 40}
     assert {manifest.name: len(manifest.entries) for manifest in manifests()} == sizes
-    assert (len(sizes), len(RELEASED)) == (17, 9)
+    assert (len(sizes), len(RELEASED)) == (17, 17)
     for manifest in manifests():
         for entry in manifest.entries:
             widest = proven_gap(entry.recipe.nodes) if PLANS[manifest.name].proven else 100
@@ -53,9 +53,12 @@ def test_which_side_of_a_level_the_optimum_is_on_is_proven():
 
 
 @pytest.mark.parametrize("command", [write_manifests, tighten_manifests])
-def test_a_released_manifest_is_never_written(command, tmp_path):
-    with pytest.raises(InputError, match="office@1 is released"):
-        command(["sinr-medium", "office"], tmp_path)
+def test_a_released_manifest_is_never_written(command, tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="Every manifest is released"):
+        command([], tmp_path)
+    monkeypatch.setitem(PLANS, "tiny", Plan("", [Recipe("grid", 15)], 1))
+    with pytest.raises(InputError, match="grid-huge@1 is released"):
+        command(["tiny", "grid-huge"], tmp_path)
     assert not list(tmp_path.iterdir())
 
 
