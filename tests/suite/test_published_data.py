@@ -9,7 +9,7 @@ from suite.harness.machine import provenance
 from suite.harness.plan import engines_of
 from suite.instances import load_split, manifests
 from suite.instances.generation.splits import PAPER_SPLITS, find_manifest
-from suite.publishing import PRICED, SEEDS, outdated_solvers, published_solvers
+from suite.publishing import SEEDS, outdated_solvers, published_solvers
 from suite.reports.costs import read_costs, write_costs
 from suite.reports.published import FOLDER, costs_of, read_published
 from suite.solvers import iterate
@@ -26,7 +26,7 @@ def records():
 
 
 def test_every_built_in_solver_is_there_on_every_instance_with_every_seed(records):
-    boards = [*product(PRICED, [1]), ("random-large", 10), ("grid-large", 10)]
+    boards = [*product(SEEDS, [1]), ("random-large", 10), ("grid-large", 10)]
     expected = {
         (solver, entry.content_hash, seed, columns)
         for split, columns in boards
